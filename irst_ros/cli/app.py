@@ -1,0 +1,46 @@
+"""The `irst` command. Each subcommand imports its work when it runs, so that help is quick."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from irst_ros.cli.bench import bench
+from irst_ros.cli.common import messages
+from irst_ros.cli.detect import detect
+from irst_ros.cli.evaluate import evaluate
+from irst_ros.cli.simulate import simulate
+from irst_ros.cli.train import train
+from irst_ros.errors import InputError
+
+app = typer.Typer(
+    help="Find and track small targets in thermal video.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(detect)
+app.command("eval")(evaluate)
+app.command()(simulate)
+app.command()(train)
+app.command()(bench)
+
+
+class _AboveProgressBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        level = "" if record.levelno < logging.WARNING else f"{record.levelname.lower()}: "
+        messages.print(level + record.getMessage())
+
+
+def main() -> None:
+    logger = logging.getLogger("irst_ros")
+    logger.addHandler(_AboveProgressBar())
+    logger.setLevel(logging.INFO)
+    # Like Ctrl-C, so that output files are closed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except (InputError, OSError) as error:
+        messages.print(f"error: {error}")
+        sys.exit(1)

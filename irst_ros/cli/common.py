@@ -1,0 +1,77 @@
+"""Options and output that the commands share."""
+
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+from irst_ros.errors import InputError
+
+Item = TypeVar("Item")
+
+# Without markup, so that a file's name is printed as it is.
+results = Console(markup=False, emoji=False, highlight=False)
+messages = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+
+
+def _positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1e6:
+        raise typer.BadParameter("it must be a positive number")
+    return value
+
+
+Config = Annotated[Path | None, typer.Option(help="Settings as YAML, or a ROS parameter file.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="One setting, such as detector.threshold=0.7."
+    ),
+]
+Fps = Annotated[
+    float | None,
+    typer.Option(
+        callback=_positive, help="Frames per second. Default: a video's own; 30 for images."
+    ),
+]
+Radius = Annotated[
+    float, typer.Option(callback=_positive, help="Pixels from a point label for a hit.")
+]
+Topic = Annotated[str, typer.Option(help="A bag's image topic, if it has several.")]
+TrackerOnly = Annotated[
+    bool, typer.Option("--tracker-only", help="Turn the detector's evidence off.")
+]
+
+
+def progress_bar() -> Progress:
+    _, *bar = Progress.get_default_columns()
+    title = TextColumn("{task.description}", markup=False)
+    return Progress(title, *bar, MofNCompleteColumn(), console=messages, transient=True)
+
+
+def with_progress(items: Iterable[Item], total: int, title: str) -> Generator[Item, None, None]:
+    with progress_bar() as bar:
+        yield from bar.track(items, total or None, description=title)
+
+
+def parse_pair(text: str, separator: str, option: str, example: str) -> tuple[float, float]:
+    try:
+        first, second = map(float, text.lower().replace("×", "x").split(separator))
+    except ValueError:
+        raise InputError(f"{option} '{text}': write two numbers, as in {example}") from None
+    return first, second
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    width, height = parse_pair(text, "x", "--size", "640x512")
+    if not (width.is_integer() and height.is_integer() and min(width, height) >= 16):
+        raise InputError(f"--size '{text}': the sides must be whole numbers, 16 or more")
+    return int(width), int(height)
+
+
+def protect(inputs: Iterable[Path], output: Path) -> None:
+    """Refuse an output that is one of the inputs, under any name."""
+    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
+        raise InputError(f"{output} is an input; choose another name for the output")

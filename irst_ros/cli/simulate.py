@@ -1,0 +1,51 @@
+"""`irst simulate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from irst_ros.cli import common
+from irst_ros.errors import InputError
+
+
+def simulate(
+    out: Annotated[Path, typer.Argument(help="A new folder for the frames. Labels go in OUT.csv.")],
+    frames: Annotated[int, typer.Option(min=1)] = 300,
+    size: Annotated[str, typer.Option(metavar="WxH")] = "640x512",
+    targets: Annotated[int, typer.Option(min=0, max=1000)] = 3,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    camera_speed: Annotated[float, typer.Option(min=0, max=50, help="Pixels per frame.")] = 1.0,
+    contrast: Annotated[
+        float, typer.Option(min=0, max=5000, help="A target's peak, where the noise is 1.5.")
+    ] = 50.0,
+    background: Annotated[
+        Path | None, typer.Option(help="A still to fly over, in place of a made-up landscape.")
+    ] = None,
+) -> None:
+    """Write a labelled flight as 16-bit PNG files."""
+    import cv2
+
+    from irst_ros.imaging.image_files import read_image
+    from irst_ros.imaging.intensity import check_size
+    from irst_ros.simulation.scenario import Scenario, raw_frames
+    from irst_ros.simulation.scenes import Scene, on_8_bit_scale
+
+    width, height = common.parse_size(size)
+    check_size(width, height)
+    out = out.resolve()
+    labels = out.with_name(f"{out.name}.csv")
+    if labels.exists() or (out.exists() and any(out.iterdir())):
+        raise InputError(f"{out} or {labels.name} exists; choose another name")
+    scene = None if background is None else Scene([on_8_bit_scale(read_image(background))])
+    flight = Scenario(width, height, targets, seed, camera_speed, contrast).flight(scene)
+    out.mkdir(parents=True, exist_ok=True)
+    with labels.open("w", encoding="ascii") as file:
+        # Point labels, which are scored more strictly than boxes; the size is for information.
+        file.write("frame,x,y,track_id,size\n")
+        rendered = common.with_progress(raw_frames(flight, frames), frames, out.name)
+        for number, (image, truth) in enumerate(rendered):
+            (out / f"{number}.png").write_bytes(cv2.imencode(".png", image)[1].tobytes())
+            for name, (x, y, *extent) in truth.items():
+                file.write(f"{number},{x:.2f},{y:.2f},{name},{max(extent):.2f}\n")
+    common.messages.print(f"wrote {frames} frames to {out}, and labels to {labels}")

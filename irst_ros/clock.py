@@ -1,0 +1,46 @@
+"""Turns the stamps that cameras really send into intervals that a motion model can use."""
+
+import math
+
+NOMINAL_INTERVAL = 1 / 30
+LONGEST_STEP_BACK = 1.0
+LONGEST_GAP = 5.0
+
+
+class Clock:
+    """Only differences between stamps matter. A stamp that cannot be right is stepped over."""
+
+    def __init__(self) -> None:
+        self.usual_interval = NOMINAL_INTERVAL
+        self._first = self._latest = math.nan
+        self._ticks = 0
+
+    def has_jumped(self, stamp: float) -> bool:
+        """Whether `stamp` begins another recording: a bag that loops, or a long silence."""
+        if not self._ticks:
+            return False
+        looped = stamp == self._first < self._latest and (stamp != 0 or self._first == 0)
+        longest_gap = max(LONGEST_GAP, 4 * self.usual_interval)
+        # Zero is a missing stamp.
+        far = stamp != 0 and not -LONGEST_STEP_BACK <= stamp - self._latest <= longest_gap
+        return looped or (far and math.isfinite(stamp) and self._ticks > 1)
+
+    def tick(self, stamp: float) -> float:
+        """Seconds since the previous frame."""
+        if not math.isfinite(stamp):
+            return self.usual_interval
+        if not self._ticks:
+            self._first = self._latest = stamp
+            self._ticks = 1
+            return self.usual_interval
+        # A float of seconds since 1970 is exact to 0.2 µs. Rounding that away makes a bag and a
+        # folder of the same frames agree.
+        interval = round(stamp - self._latest, 5)
+        if abs(interval) > 3600:  # the first stamp was missing
+            self._first = self._latest = stamp
+        if not 0 < interval <= 3600:
+            return self.usual_interval
+        self._latest = stamp
+        self.usual_interval += (interval - self.usual_interval) / min(self._ticks, 20)
+        self._ticks += 1
+        return interval

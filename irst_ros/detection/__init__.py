@@ -1,0 +1,1 @@
+"""The detector: frame sampling, the network, its engines and peaks."""

@@ -1,0 +1,56 @@
+"""Engines run the one network definition as fast as the hardware allows."""
+
+import ctypes
+import os
+from typing import Any, Protocol
+
+from irst_ros.arrays import Array
+from irst_ros.detection.architecture import DetectorWeights
+from irst_ros.detection.history import Reference
+from irst_ros.errors import InputError
+from irst_ros.settings import DetectorSettings
+
+
+class EngineFailure(RuntimeError):
+    """The GPU ran out of memory, or its driver failed. The CPU can take over."""
+
+
+class Engine(Protocol):
+    name: str
+
+    def prepare(self, shape: tuple[int, ...]) -> None:
+        """Get ready for frames of this height and width."""
+
+    def run(self, image: Array, references: list[Reference]) -> tuple[Array, Any]:
+        """Align the references to a conditioned frame; give its prediction and its features."""
+
+
+def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engine:
+    # Each engine is imported only when chosen: torch alone takes seconds and hundreds of MB.
+    name = settings.engine
+    if name == "auto":
+        name = "cuda" if has_cuda() else "onnxruntime"
+    elif name == "cuda" and not has_cuda():
+        raise InputError("detector.engine is 'cuda', but torch finds no CUDA device")
+    if name == "onnxruntime":
+        from irst_ros.detection.engines.onnx_runtime import OnnxRuntimeEngine
+
+        threads = settings.threads or min(usable_cores(), 4)
+        return OnnxRuntimeEngine(weights, settings.refine_alignment, threads)
+    from irst_ros.detection.engines.pytorch import CudaEngine, TorchEngine
+
+    return (CudaEngine if name == "cuda" else TorchEngine)(weights, settings.refine_alignment)
+
+
+def has_cuda() -> bool:
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""The network's two presets. Importing these modules imports torch."""

@@ -1,0 +1,32 @@
+"""Detector networks from an architecture or from weights, and their export."""
+
+import torch
+
+from irst_ros.detection.architecture import Architecture, DetectorWeights
+from irst_ros.detection.network.fast import FastNetwork
+from irst_ros.detection.network.paper import PaperNetwork
+from irst_ros.models.modules import restore, to_onnx
+
+Network = FastNetwork | PaperNetwork
+
+
+def build_network(architecture: Architecture, refine_alignment: bool = False) -> Network:
+    if architecture.preset == "paper":
+        return PaperNetwork(architecture.frames)
+    return FastNetwork(architecture.references, refine_alignment)
+
+
+def load_network(weights: DetectorWeights, refine_alignment: bool = False) -> Network:
+    return restore(build_network(weights.architecture, refine_alignment), weights)
+
+
+def export_network(weights: DetectorWeights, refine_alignment: bool = False) -> bytes:
+    """An ONNX model for any frame size."""
+    architecture, shape = weights.architecture, (48, 64)
+    channels, rows, columns = architecture.feature_shape(shape)
+    history = torch.zeros(1, architecture.references * channels, rows, columns)
+    inputs = {
+        "image": (torch.zeros(1, 1, *shape), {2: "height", 3: "width"}),
+        "history": (history, {2: "rows", 3: "columns"}),
+    }
+    return to_onnx(load_network(weights, refine_alignment), inputs, ["prediction", "features"])

@@ -1,0 +1,132 @@
+"""The default network: the paper's stages in forms that run in real time on a CPU."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from irst_ros.detection.network.alignment import (
+    FLOW_BASES,
+    homography_flow,
+    is_seen,
+    warp_by_flow,
+)
+from irst_ros.detection.network.layers import (
+    CrissCrossAttention,
+    Residual,
+    TemporalAdaptiveModule,
+    conv_norm,
+    conv_norm_relu,
+    prediction_head,
+)
+
+WIDTH = 32
+ATTENTION_GRID = (12, 12)
+ESTIMATOR_CELLS = 4
+
+
+class Backbone(nn.Module):
+    """Encodes a frame as full-resolution detail, which is cached, and coarse context."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(nn.Conv2d(1, 8, 4, 2, 1), nn.ReLU(inplace=True))
+        self.correction = nn.Conv2d(8, 4, 1, bias=False)
+        nn.init.zeros_(self.correction.weight)
+        self.coarse = nn.Sequential(
+            nn.AvgPool2d(4), conv_norm_relu(8, WIDTH, 3, 2), conv_norm_relu(WIDTH, WIDTH)
+        )
+        self.attention = CrissCrossAttention(WIDTH)
+
+    def detail(self, image: Tensor, stem: Tensor) -> Tensor:
+        # At full resolution a warp keeps the sub-pixel phase that a 1 px target lives in.
+        return image + functional.pixel_shuffle(self.correction(stem), 2)
+
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        stem = self.stem(image)
+        coarse = self.coarse(stem)
+        attended = self.attention(_resize(coarse, ATTENTION_GRID))
+        return self.detail(image, stem), coarse + _resize(attended, coarse.shape[2:])
+
+
+class FlowEstimator(nn.Module):
+    """Learns the eight flow weights that the geometric estimate left over."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weights = nn.Sequential(
+            nn.Linear(4 * ESTIMATOR_CELLS**2, 64), nn.ReLU(), nn.Linear(64, FLOW_BASES)
+        )
+
+    def forward(self, aligned: Tensor, current: Tensor) -> Tensor:
+        """Refine `aligned` (batch, T, H, W) towards `current` (batch, 1, H, W)."""
+        planes, height, width = aligned.shape[1:]
+        seen = is_seen(aligned)
+        filled = torch.where(seen, aligned, current)
+        slope_x = current[..., 1:-1, 2:] - current[..., 1:-1, :-2]
+        slope_y = current[..., 2:, 1:-1] - current[..., :-2, 1:-1]
+        residual = (current - filled)[..., 1:-1, 1:-1]
+        evidence = []
+        for slope in (slope_x, slope_y):
+            energy = _cell_means(slope * slope) + 0.1
+            shift = 2 * _cell_means(slope * residual) / energy
+            evidence += [shift, (shift / energy.sqrt()).tanh()]
+        weights = self.weights(torch.cat(evidence, 2)).reshape(-1, FLOW_BASES)
+        flow = homography_flow(weights, height, width)
+        refined = warp_by_flow(filled.reshape(-1, 1, height, width), flow)
+        return torch.where(seen, refined.reshape(-1, planes, height, width), aligned)
+
+
+class FastNetwork(nn.Module):
+    """Takes a frame and the cached detail of older ones; gives a prediction and new detail.
+
+    The first plane of `history` is an older frame left where the sensor saw it, which shows
+    defects and overlays for what they are. The rest are aligned, oldest first.
+    """
+
+    def __init__(self, references: int, refine_alignment: bool = False) -> None:
+        super().__init__()
+        self.refine_alignment = refine_alignment
+        self.backbone = Backbone()
+        self.estimator = FlowEstimator()
+        self.temporal = TemporalAdaptiveModule(1, references)
+        # Time is folded into channels: this is a 3D convolution that spans every step.
+        self.fusion = nn.Sequential(
+            conv_norm_relu(1 + references, WIDTH, 4, 2), conv_norm(WIDTH, WIDTH, 3, 2)
+        )
+        self.coverage = nn.Conv2d(references, WIDTH, 1, bias=False)
+        self.fine = nn.Sequential(
+            nn.ReLU(),
+            Residual(conv_norm_relu(WIDTH, WIDTH).append(conv_norm(WIDTH, WIDTH, 1))),
+            nn.ReLU(inplace=True),
+        )
+        self.down = conv_norm_relu(WIDTH, WIDTH, 3, 2)
+        self.wide = nn.Sequential(conv_norm_relu(WIDTH, WIDTH), conv_norm_relu(WIDTH, WIDTH))
+        self.decoder = nn.Sequential(conv_norm_relu(WIDTH, WIDTH), prediction_head(WIDTH))
+
+    def encode(self, images: Tensor) -> Tensor:
+        """Only the features that are cached."""
+        return self.backbone.detail(images, self.backbone.stem(images))
+
+    def forward(self, image: Tensor, history: Tensor) -> tuple[Tensor, Tensor]:
+        detail, context = self.backbone(image)
+        if self.refine_alignment:
+            history = torch.cat([history[:, :1], self.estimator(history[:, 1:], detail)], 1)
+        seen = is_seen(history)
+        differences = torch.where(seen, detail - history, 0.0)[:, None]
+        summary = differences[..., 1::4, 1::4].abs().mean((3, 4))
+        steps = torch.cat([detail, self.temporal(differences, summary)[:, 0]], 1)
+        coverage = self.coverage(seen[..., 1::4, 1::4].to(detail.dtype))
+        fine = self.fine(self.fusion(steps) + coverage)
+        wide = self.down(fine)
+        wide = self.wide(wide + _resize(context, wide.shape[2:]))
+        return self.decoder(fine + functional.interpolate(wide, scale_factor=2.0)), detail
+
+
+def _resize(features: Tensor, size: tuple[int, ...]) -> Tensor:
+    return functional.interpolate(features, size, mode="bilinear")
+
+
+def _cell_means(values: Tensor) -> Tensor:
+    """Means over a fixed grid of cells, from a fixed number of samples at any frame size."""
+    samples = functional.interpolate(values, (24 * ESTIMATOR_CELLS,) * 2)
+    return functional.avg_pool2d(samples, 24).flatten(2)

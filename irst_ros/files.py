@@ -1,0 +1,39 @@
+"""File handling that every layer shares."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from irst_ros.errors import InputError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader, or a crash, sees the old file or the new one and never half of one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: {error}") from error
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path}: expected lines of the form 'name: value'")
+    return content or {}
+
+
+def validated(model: type[Model], values: dict[str, Any], origin: object) -> Model:
+    """Build `model`, or raise one error that names `origin` and each wrong value."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise InputError(f"{origin}: {'; '.join(problems)}") from None

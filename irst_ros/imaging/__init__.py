@@ -1,0 +1,1 @@
+"""Intensity conditioning and camera motion."""

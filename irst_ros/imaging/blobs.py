@@ -1,0 +1,73 @@
+"""Measures a hot object directly from the pixels."""
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+
+Box = tuple[float, float, float, float]
+"""The centre's x and y, then width and height."""
+
+
+def tighten(picture: Array, box: Box) -> Box:
+    """Shrink a loose box to the hot object in it: the pixels above half of its contrast."""
+    x, y, width, height = box
+    patch, left, top = _cut(picture, box)
+    if min(patch.shape) < 3:
+        return box
+    patch = cv2.GaussianBlur(patch, (3, 3), 0.6)
+    patch -= np.median(_rim(patch))
+    # Clutter reaches in from the box's edge; the target is near its middle.
+    window = np.outer(*(np.hanning(side + 2)[1:-1] for side in patch.shape))
+    peak = np.unravel_index((patch * window).argmax(), patch.shape)
+    if patch[peak] <= 0:
+        return x, y, width / 2, height / 2
+    _, regions = cv2.connectedComponents((patch >= 0.45 * patch[peak]).astype(np.uint8))
+    rows, columns = np.nonzero(regions == regions[peak])
+    weights = patch[rows, columns]
+    x, y = left + np.average(columns, weights=weights), top + np.average(rows, weights=weights)
+    return float(x), float(y), float(np.ptp(columns) + 1), float(np.ptp(rows) + 1)
+
+
+def object_at(picture: Array, x: float, y: float) -> Box:
+    """The hot object at or just beside a pixel, whatever its size.
+
+    The Hessian's determinant picks the scale: unlike contrast, it is small along a road or an edge.
+    """
+    patch, left, top = _cut(picture, (x, y, 100, 100))
+    rows, columns = np.indices(patch.shape)
+    distance = np.hypot(columns + left - x, rows + top - y)
+    best, box = 0.0, (x, y, 3.0, 3.0)
+    for sigma in (0.8 * 1.4 ** np.arange(9)).tolist():
+        smooth = cv2.GaussianBlur(patch - patch.mean(), (0, 0), sigma)
+        xx, yy = (cv2.Sobel(smooth, -1, 2 - k, k, ksize=1) for k in (0, 2))
+        xy = cv2.Sobel(smooth, -1, 1, 1) / 4
+        blobness = sigma**4 * (xx * yy - xy**2) * (xx < 0) * (distance <= max(2.5, sigma / 2))
+        _, strength, _, (column, row) = cv2.minMaxLoc(blobness)
+        if strength > best:
+            best, box = strength, (left + column, top + row, 1 + 4 * sigma, 1 + 4 * sigma)
+    return tighten(picture, box)
+
+
+def signal_to_clutter(picture: Array, box: Box) -> float:
+    """The object's peak contrast, in deviations of a ring 5 px outside its box."""
+    x, y, width, height = box
+    inner, _, _ = _cut(picture, box)
+    outer, _, _ = _cut(picture, (x, y, width + 10, height + 10))
+    if inner.size == 0:
+        return 0.0
+    mean, deviation = (value.item() for value in cv2.meanStdDev(_rim(outer)))
+    low, high, _, _ = cv2.minMaxLoc(inner)
+    contrast = max(high - mean, mean - low)
+    return contrast / max(deviation, contrast / 1000, 1e-12)
+
+
+def _cut(picture: Array, box: Box) -> tuple[Array, int, int]:
+    x, y, width, height = box
+    left, top = max(round(x - width / 2), 0), max(round(y - height / 2), 0)
+    right, bottom = max(round(x + width / 2) + 1, 0), max(round(y + height / 2) + 1, 0)
+    return picture[top:bottom, left:right].astype(np.float32), left, top
+
+
+def _rim(patch: Array) -> Array:
+    return np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])

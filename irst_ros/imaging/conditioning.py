@@ -1,0 +1,62 @@
+"""Brings any thermal frame to one scale, whatever its gain, offset and bit depth."""
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+
+# Wider than the largest target, which would otherwise be filtered away.
+BACKGROUND_WINDOW = 31
+
+
+def high_pass(image: Array, visible: Array | None = None) -> Array:
+    """The image less its local mean. Pixels that are not `visible` give nothing and become 0."""
+    image = image.astype(np.float32, copy=False)
+    window = (BACKGROUND_WINDOW, BACKGROUND_WINDOW)
+    if visible is None:
+        return image - cv2.blur(image, window)
+    weights = visible.astype(np.float32)
+    return (
+        image - cv2.blur(image * weights, window) / (cv2.blur(weights, window) + 1e-12)
+    ) * weights
+
+
+def clutter_level(detail: Array, visible: Array | None = None) -> float:
+    """The mean magnitude of a high-passed frame, capped so that a fire cannot dominate it."""
+    # An odd step, so that the sample does not lock on to a pattern in the columns.
+    step = int(np.sqrt(detail.size / 4096)) | 1
+    magnitudes = np.abs(detail[::step, ::step]).ravel()
+    if visible is not None and (seen := visible[::step, ::step].ravel()).any():
+        magnitudes = magnitudes[seen]
+    rank = magnitudes.size * 19 // 20
+    level = np.minimum(magnitudes, np.partition(magnitudes, rank)[rank]).mean()
+    # A rendered sky has no noise at all; then the strongest feature sets the scale.
+    return max(float(level), cv2.norm(detail, cv2.NORM_INF) / 2000, 1e-6)
+
+
+def compress(detail: Array, level: float) -> Array:
+    """Linear near the clutter level and logarithmic far above it, keeping the sign."""
+    magnitude = np.abs(detail)
+    magnitude *= 0.5 / level
+    magnitude += 1
+    np.log(magnitude, out=magnitude)
+    magnitude *= 2
+    return np.copysign(magnitude, detail, out=magnitude)
+
+
+def condition(image: Array) -> Array:
+    detail = high_pass(image)
+    return compress(detail, clutter_level(detail))
+
+
+def thumbnail(conditioned: Array, longest_side: int = 400) -> tuple[Array, int]:
+    """An 8-bit copy, shrunk by the returned whole factor, for registration and sampling."""
+    height, width = conditioned.shape
+    factor = min(-(-max(height, width) // longest_side), max(min(height, width) // 16, 1))
+    if factor > 1:
+        whole = conditioned[: height - height % factor, : width - width % factor]
+        size = (width // factor, height // factor)
+        conditioned = cv2.resize(whole, size, interpolation=cv2.INTER_AREA)
+    # The blur weakens the sensor's fixed pattern, which would pull motion towards zero.
+    smooth = cv2.GaussianBlur(conditioned, (3, 3), 0)
+    return cv2.addWeighted(smooth, 22, smooth, 0, 128, dtype=cv2.CV_8U), factor

@@ -1,0 +1,80 @@
+"""From a camera's grey frame to what the detector and the tracker read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, thumbnail
+from irst_ros.imaging.defects import DefectMap
+from irst_ros.imaging.image_files import read_image
+from irst_ros.settings import InputSettings
+
+# Frame sizes (height, width) that only arise when a camera packs data around its picture, with
+# the rows to cut from the top and the bottom. Telemetry can be set to either end, so both go.
+PACKED_LAYOUTS = {
+    (514, 640): (2, 2),  # FLIR Boson 640
+    (258, 320): (2, 2),  # FLIR Boson 320
+    (122, 160): (2, 2),  # FLIR Lepton 3
+    (384, 256): (0, 192),  # InfiRay P2 Pro
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One frame's forms, all cropped."""
+
+    intensity: Array
+    conditioned: Array
+    thumbnail: Array
+    shrink: int
+    """How many times smaller the thumbnail is."""
+    is_flat: bool
+
+
+def read_mask(settings: InputSettings) -> Array | None:
+    """True where the camera sees the scene."""
+    if not settings.mask:
+        return None
+    image = read_image(Path(settings.mask).expanduser())
+    return np.atleast_3d(image).max(2) > 0
+
+
+class FrontEnd:
+    """Crops, masks, repairs and conditions the frames of one size."""
+
+    def __init__(self, settings: InputSettings, mask: Array | None, shape: tuple[int, ...]) -> None:
+        height, width = shape
+        top, bottom = settings.crop_top, settings.crop_bottom
+        if settings.crop_known_layouts and not (top or bottom):
+            top, bottom = PACKED_LAYOUTS.get((height, width), (0, 0))
+        left, right = settings.crop_left, settings.crop_right
+        self.origin = np.array([left, top], float)
+        self.shape = (height - top - bottom, width - left - right)
+        if min(self.shape) < 1:
+            raise InputError(f"the input.crop settings leave nothing of a {width}×{height} frame")
+        if mask is not None and mask.shape != shape:
+            size = f"{mask.shape[1]}×{mask.shape[0]}"
+            raise InputError(f"{settings.mask}: the mask is {size}, and the frame {width}×{height}")
+        self._window = np.s_[top : height - bottom, left : width - right]
+        self.visible = None if mask is None else mask[self._window]
+        if self.visible is not None and not self.visible.any():
+            raise InputError(f"{settings.mask}: the mask is all black, which hides everything")
+        self.defects = DefectMap(self.shape) if settings.repair_defects else None
+
+    def __call__(self, frame: Array) -> Picture:
+        """`frame` is float32, and is used up."""
+        intensity = np.ascontiguousarray(frame[self._window])
+        if self.defects is not None:
+            self.defects.repair(intensity)
+        detail = high_pass(intensity, self.visible)
+        level = clutter_level(detail, self.visible)
+        if self.defects is not None:
+            self.defects.learn(detail, level)
+        conditioned = compress(detail, level)
+        small, shrink = thumbnail(conditioned)
+        low, high, _, _ = cv2.minMaxLoc(intensity)
+        return Picture(intensity, conditioned, small, shrink, low == high)

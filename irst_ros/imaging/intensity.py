@@ -1,0 +1,49 @@
+"""The one gate that every frame passes: from any array to a grey picture, or a clear error."""
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+
+MAX_PIXELS = 4096 * 4096
+MAX_SIDE = 16384
+
+
+def check_size(width: int, height: int) -> None:
+    if width < 1 or height < 1:
+        raise InputError(f"the frame is empty ({width}×{height})")
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise InputError(
+            f"the frame is {width}×{height}; the limit is 4096×4096 pixels in all,"
+            f" and {MAX_SIDE} on a side"
+        )
+
+
+def to_intensity(image: Array) -> Array:
+    """A float32 grey picture from grey, BGR or BGRA pixels of any numeric type."""
+    if not isinstance(image, np.ndarray) or image.dtype.kind not in "uif":
+        kind = image.dtype if isinstance(image, np.ndarray) else type(image).__name__
+        raise InputError(f"a frame must be a NumPy array of numbers, not {kind}")
+    if image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(f"a frame must be H×W, or H×W×C with 1, 3 or 4 channels: {image.shape}")
+    check_size(image.shape[1], image.shape[0])
+    has_gaps = image.dtype.kind == "f"
+    if image.shape[2:] in ((3,), (4,)):
+        colour = image if image.dtype == np.uint8 else image.astype(np.float32)
+        image = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
+    grey = image.reshape(image.shape[:2]).astype(np.float32, order="C")
+    return _fill_gaps(grey) if has_gaps else grey
+
+
+def _fill_gaps(grey: Array) -> Array:
+    """Replace NaN and infinity by the mean of nearby pixels, so that a gap is no target."""
+    known = np.isfinite(grey)
+    if known.all():
+        return grey
+    if not known.any():
+        raise InputError("no pixel of the frame is a finite number")
+    mean = np.float32(grey[known].mean())
+    total = cv2.blur(np.where(known, grey - mean, np.float32(0)), (5, 5))
+    share = cv2.blur(known.astype(np.float32), (5, 5))
+    return np.where(known, grey, mean + total / np.maximum(share, 0.01))

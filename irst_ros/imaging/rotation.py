@@ -1,0 +1,37 @@
+"""Camera motion from a measured rotation, for pictures too bare to register."""
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.camera import CameraModel
+from irst_ros.imaging.geometry import centre_of, transform, translation
+from irst_ros.imaging.motion import Motion
+
+# Bare sky registers on the sensor's own fixed pattern, as no motion at all.
+STILL_PIXELS, MOVED_PIXELS = 0.15, 0.75
+
+
+class RotationAid:
+    def __init__(self, origin: Array, shape: tuple[int, ...]) -> None:
+        self._to_cropped = translation(*-origin)
+        self._centre = centre_of(shape)[None]
+        self._to_previous_pixels: Array | None = None
+
+    def correct(self, seen: Motion, camera: CameraModel | None, rotation: Array | None) -> Motion:
+        """`seen`, unless the picture could not show a motion that the rotation does."""
+        previous, self._to_previous_pixels = self._to_previous_pixels, None
+        if camera is None or rotation is None:
+            return seen
+        self._to_previous_pixels = self._to_cropped @ camera.matrix @ np.transpose(rotation)
+        if previous is None:
+            return seen
+        measured = previous @ np.linalg.inv(self._to_previous_pixels)
+        if measured[2, :2] @ self._centre[0] + measured[2, 2] < 0.1:  # it turned right around
+            return seen
+        stuck = (
+            self._shift(seen.to_previous) < STILL_PIXELS and self._shift(measured) > MOVED_PIXELS
+        )
+        return Motion(measured, 0.0) if stuck or not seen.is_known else seen
+
+    def _shift(self, homography: Array) -> float:
+        return float(np.abs(transform(homography, self._centre) - self._centre).max())

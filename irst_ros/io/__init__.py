@@ -1,0 +1,1 @@
+"""Videos, image folders, labels and result files."""

@@ -1,0 +1,95 @@
+"""A bag's topics and messages: MCAP, SQLite or ROS 1; a folder or a bare file; whole or cut."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from rosbags import rosbag1, rosbag2
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from irst_ros.errors import InputError
+from irst_ros.io.bags.salvage import Record, salvage
+from irst_ros.io.paths import bag_files
+
+logger = logging.getLogger(__name__)
+
+TF_MESSAGE = "tf2_msgs/msg/TFMessage"
+
+
+class Recording:
+    """Damaged files raise errors of many libraries' kinds, hence the broad handlers."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.counts: Counter[tuple[str, str]] = Counter()
+        """Messages by topic and type."""
+        self._parts: list[tuple[Path, bool]] = []
+        # The folder as a whole first: only its metadata says whether messages are compressed.
+        if not (path.is_dir() and self._add_indexed(path)):
+            for file in bag_files(path):
+                if not self._add_indexed(file):
+                    self._add_damaged(file)
+        if not self.counts:
+            raise InputError(f"{path}: no message can be read from this bag")
+        # We read only standard types, so a bag needs no definitions of its own.
+        self._is_ros1 = self._parts[0][0].suffix == ".bag" and self._parts[0][0].is_file()
+        self._types = get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_HUMBLE)
+        if TF_MESSAGE not in self._types.types:
+            definition = "geometry_msgs/TransformStamped[] transforms"
+            self._types.register(get_types_from_msg(definition, TF_MESSAGE))
+
+    def records(self, topics: Collection[str]) -> Iterator[Record]:
+        for path, is_indexed in self._parts:
+            try:
+                found = _indexed_records(path, topics) if is_indexed else salvage(path)
+                yield from (record for record in found if record.topic in topics)
+            except Exception as error:
+                if is_indexed:
+                    logger.warning("%s is damaged (%s); skipping the rest of it", path, error)
+
+    def decode(self, record: Record) -> Any:
+        read = self._types.deserialize_ros1 if self._is_ros1 else self._types.deserialize_cdr
+        try:
+            return read(record.data, record.type)
+        except SerdeError as error:
+            raise InputError(f"a message on {record.topic} is damaged: {error}") from error
+
+    def _add_indexed(self, path: Path) -> bool:
+        try:
+            with _reader(path) as reader:
+                counts = [((c.topic, c.msgtype), c.msgcount) for c in reader.connections]
+        except Exception:
+            return False
+        for key, count in counts:
+            self.counts += Counter({key: count})
+        self._parts.append((path, True))
+        return True
+
+    def _add_damaged(self, path: Path) -> None:
+        before = self.counts.total()
+        try:
+            for record in salvage(path):
+                self.counts[record.topic, record.type] += 1
+        except Exception as error:
+            logger.debug("%s ends here: %s", path, error)
+        if found := self.counts.total() - before:
+            self._parts.append((path, False))
+        logger.warning("%s is cut short or damaged; reading the %d messages in it", path, found)
+
+
+def _reader(path: Path) -> Any:
+    return (
+        rosbag1.Reader(path) if path.suffix == ".bag" and path.is_file() else rosbag2.Reader(path)
+    )
+
+
+def _indexed_records(path: Path, topics: Collection[str]) -> Iterator[Record]:
+    with _reader(path) as reader:
+        if wanted := [
+            connection for connection in reader.connections if connection.topic in topics
+        ]:
+            for connection, time, data in reader.messages(wanted):
+                yield Record(connection.topic, connection.msgtype, time, data)

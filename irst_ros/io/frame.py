@@ -1,0 +1,34 @@
+"""One frame of any input."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.camera import CameraModel
+
+DEFAULT_FPS = 30.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int
+    stamp: float
+    image: Array
+    camera: CameraModel | None = None
+    rotation: Array | None = None
+    frame_id: str = "camera"
+    nanoseconds: int | None = None
+    """A bag's exact stamp, which a float cannot hold."""
+    recorded: int | None = None
+    """When a bag recorded it."""
+
+
+class Sequence(Protocol):
+    path: Path
+    files: list[Path]
+    fps: float
+    length: int
+
+    def __iter__(self) -> Iterator[Frame]: ...

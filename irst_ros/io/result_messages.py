@@ -1,0 +1,117 @@
+"""Results as message fields, for both the node and the bag writer."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from irst_ros.imaging.camera import OPTICAL_TO_BODY
+from irst_ros.io.image_messages import camera_frame
+from irst_ros.results import Bearing, Detection, Status, Track
+from irst_ros.settings import CameraSettings
+
+NO_BEARING = Bearing(np.zeros(3), 0.0, 0.0, np.zeros((2, 2)), 0.0, 0.0)
+
+
+class ResultMessages:
+    """Every number is cast, because rclpy sends a float32 or an int in a float field as garbage."""
+
+    def __init__(self, types: Callable[[str], Any], settings: CameraSettings) -> None:
+        """`types` gives the class for a name such as `std_msgs/msg/Header`."""
+        self._types, self._settings = types, settings
+
+    def detections(self, header: Any, detections: list[Detection]) -> Any:
+        found = [self._detection(header, detection) for detection in detections]
+        return self._make("vision_msgs", "Detection2DArray", header=header, detections=found)
+
+    def tracks(
+        self,
+        header: Any,
+        tracks: list[Track],
+        status: Status,
+        shape: tuple[int, ...],
+        rotated: bool,
+    ) -> Any:
+        """`rotated` says whether the pipeline had the rotation to the fixed frame."""
+        fixed_frame = self._settings.fixed_frame
+        has_bearings = rotated or not fixed_frame
+        return self._make(
+            "irst_ros",
+            "TrackArray",
+            header=header,
+            status=int(status),
+            bearing_frame=fixed_frame or camera_frame(header, self._settings),
+            tracks=[self._track(track, shape, has_bearings) for track in tracks],
+        )
+
+    def _detection(self, header: Any, found: Detection) -> Any:
+        make = self._make
+        pose = make(
+            "geometry_msgs",
+            "Pose",
+            position=make("geometry_msgs", "Point", x=0.0, y=0.0, z=0.0),
+            orientation=make("geometry_msgs", "Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
+        )
+        result = make(
+            "vision_msgs",
+            "ObjectHypothesisWithPose",
+            hypothesis=make(
+                "vision_msgs", "ObjectHypothesis", class_id="target", score=float(found.score)
+            ),
+            pose=make("geometry_msgs", "PoseWithCovariance", pose=pose, covariance=np.zeros(36)),
+        )
+        position = make("vision_msgs", "Point2D", x=float(found.x), y=float(found.y))
+        box = make(
+            "vision_msgs",
+            "BoundingBox2D",
+            center=make("vision_msgs", "Pose2D", position=position, theta=0.0),
+            size_x=float(found.width),
+            size_y=float(found.height),
+        )
+        fields = {"header": header, "results": [result], "bbox": box, "id": str(found.track_id)}
+        return make("vision_msgs", "Detection2D", **fields)
+
+    def _track(self, track: Track, shape: tuple[int, ...], has_bearing: bool) -> Any:
+        copied = ("age", "x", "y", "width", "height", "score", "signal_to_clutter")
+        return self._make(
+            "irst_ros",
+            "Track",
+            id=track.id,
+            state=int(track.state),
+            locked=track.locked,
+            velocity_x=float(track.velocity[0]),
+            velocity_y=float(track.velocity[1]),
+            covariance=track.covariance.ravel(),
+            roi=self._roi(*track.roi, shape),
+            bearing=self._bearing(track.bearing if has_bearing else None),
+            **{name: float(getattr(track, name)) for name in copied},
+        )
+
+    def _roi(self, x: float, y: float, side: float, shape: tuple[int, ...]) -> Any:
+        left, right, top, bottom = (
+            min(max(math.ceil(centre + edge * side), 0), limit)
+            for centre, limit in ((x, shape[1]), (y, shape[0]))
+            for edge in (-0.5, 0.5)
+        )
+        box = {"x_offset": left, "y_offset": top, "width": right - left, "height": bottom - top}
+        return self._make("sensor_msgs", "RegionOfInterest", do_rectify=False, **box)
+
+    def _bearing(self, given: Bearing | None) -> Any:
+        bearing = given or NO_BEARING
+        direction = bearing.direction
+        if not (self._settings.fixed_frame or self._settings.frame_is_optical):
+            direction = OPTICAL_TO_BODY @ direction
+        x, y, z = direction.tolist()
+        angles = ("azimuth", "elevation", "azimuth_rate", "elevation_rate")
+        return self._make(
+            "irst_ros",
+            "Bearing",
+            valid=given is not None,
+            direction=self._make("geometry_msgs", "Vector3", x=x, y=y, z=z),
+            covariance=bearing.covariance.ravel(),
+            **{name: float(getattr(bearing, name)) for name in angles},
+        )
+
+    def _make(self, package: str, name: str, /, **fields: Any) -> Any:
+        return self._types(f"{package}/msg/{name}")(**fields)

@@ -1,0 +1,1 @@
+"""Stored networks: the weights format, and ONNX exports of it."""

@@ -1,0 +1,50 @@
+"""Between torch modules, stored tensors and ONNX."""
+
+import io
+import warnings
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+from irst_ros.models.weights import Weights
+
+# The newest that ONNX Runtime 1.12 takes, which is what pip picks beside Humble's NumPy.
+OPSET = 17
+
+Module = TypeVar("Module", bound=nn.Module)
+
+
+def restore(module: Module, weights: Weights[Any]) -> Module:
+    try:
+        module.load_state_dict({name: torch.tensor(x) for name, x in weights.tensors.items()})
+    except RuntimeError as error:
+        raise InputError(f"{weights.path}: the tensors do not fit the network: {error}") from error
+    return module.eval()
+
+
+def tensors_of(module: nn.Module) -> dict[str, Array]:
+    return {name: x.cpu().numpy().copy(order="C") for name, x in module.state_dict().items()}
+
+
+def to_onnx(
+    module: nn.Module, inputs: dict[str, tuple[Tensor, dict[int, str]]], outputs: list[str]
+) -> bytes:
+    """Export, given an example of each input and names for its free axes."""
+    model = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracing exporter is deprecated, but the newer one cannot write opset 17.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            module,
+            tuple(example for example, _ in inputs.values()),
+            model,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=OPSET,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
+        )
+    return model.getvalue()

@@ -1,0 +1,64 @@
+"""The weights file: safetensors, with a format version and the architecture in its header."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from pydantic import BaseModel, ConfigDict
+
+from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+from irst_ros.files import write_atomically
+
+FORMAT_VERSION = "1"
+
+
+class Blueprint(BaseModel):
+    """What a weights file says about its network, readable without torch."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    kind: ClassVar[str]
+
+
+Design = TypeVar("Design", bound=Blueprint)
+
+
+@dataclass(frozen=True)
+class Weights(Generic[Design]):
+    path: Path
+    architecture: Design
+    tensors: dict[str, Array]
+    digest: str
+
+
+def read_weights(path: Path, design: type[Design]) -> Weights[Design]:
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            header = file.metadata() or {}
+        if header.get("format") != f"irst_ros.{design.kind}":
+            raise ValueError(f"it holds no irst_ros {design.kind}")
+        if (version := header.get("format_version")) != FORMAT_VERSION:
+            raise ValueError(
+                f"its format version is {version}; this release reads {FORMAT_VERSION}"
+            )
+        content = path.read_bytes()
+        tensors = safetensors.numpy.load(content)
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise ValueError("some of its values are not finite")
+        architecture = design.model_validate_json(header.get("architecture", ""))
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        raise InputError(f"{path}: cannot load these weights: {error}") from error
+    return Weights(path, architecture, tensors, hashlib.sha256(content).hexdigest())
+
+
+def write_weights(path: Path, architecture: Blueprint, tensors: dict[str, Array]) -> None:
+    header = {
+        "format": f"irst_ros.{architecture.kind}",
+        "format_version": FORMAT_VERSION,
+        "architecture": architecture.model_dump_json(),
+    }
+    write_atomically(path, safetensors.numpy.save(tensors, header))

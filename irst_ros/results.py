@@ -1,0 +1,87 @@
+"""What the pipeline returns. Positions are source pixels, with pixel centres on whole numbers."""
+
+import enum
+from dataclasses import dataclass
+
+from irst_ros.arrays import Array
+from irst_ros.detection.heatmap import Heatmap
+from irst_ros.tracking.response import Response
+
+
+class TrackState(enum.IntEnum):
+    TENTATIVE = 0
+    CONFIRMED = 1
+    COASTING = 2
+    LOST = 3
+    """Given once, in the frame where the track ends."""
+
+
+class Status(enum.IntEnum):
+    WARMING_UP = 0
+    """There are too few earlier frames to see slow targets against clutter."""
+    RUNNING = 1
+    BLIND = 2
+    """The picture is blank, or has been frozen for longer than a shutter takes."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    x: float
+    y: float
+    width: float
+    height: float
+    score: float
+    track_id: int = 0
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """A direction, never a range. Angles are radians; rates are against the background."""
+
+    direction: Array
+    """A unit vector, in the fixed frame if a rotation was given, else in the optical frame."""
+    azimuth: float
+    """Positive to the left, from the fixed frame's x axis or from the optical axis."""
+    elevation: float
+    """Positive upwards."""
+    covariance: Array
+    """2×2, of azimuth and elevation."""
+    azimuth_rate: float
+    elevation_rate: float
+
+
+@dataclass(frozen=True)
+class Track:
+    id: int
+    state: TrackState
+    locked: bool
+    age: float
+    """Seconds."""
+    x: float
+    y: float
+    velocity: tuple[float, float]
+    """Pixels per second against the background, so without the camera's own motion."""
+    covariance: Array
+    """4×4, of x, y and the velocity."""
+    width: float
+    height: float
+    score: float
+    signal_to_clutter: float
+    roi: tuple[float, float, float]
+    """The centre's x and y, and the side, of the square where the target was sought."""
+    bearing: Bearing | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    detections: list[Detection]
+    tracks: list[Track]
+    status: Status
+    shape: tuple[int, ...]
+    """The source frame's height and width."""
+    origin: Array
+    """The source pixel where the cropped picture begins. The next two are relative to it."""
+    heatmap: Heatmap | None
+    responses: list[Response]
+    registration_quality: float
+    """The share of corners that agree on the camera's motion."""

@@ -1,0 +1,51 @@
+"""The node's benchmarks: keeping up, overload, and memory over a long run."""
+
+import itertools
+from collections.abc import Iterator
+
+from irst_ros.arrays import Array
+from irst_ros.ros.live_run import live_node
+from irst_ros.settings import Settings
+from irst_ros.simulation.scenario import Scenario, raw_frames
+
+SECONDS = 10
+SOAK_PARTS = 10
+
+
+def rates(settings: Settings, targets: int) -> Iterator[str]:
+    frames = _endless(Scenario(640, 512, targets))
+    with live_node(settings) as node:
+        node.play(itertools.islice(frames, 30), 30)  # the first frame of a size sets the engine up
+        for fps in (30, 40, 60):
+            run = node.play(itertools.islice(frames, SECONDS * fps), fps)
+            tracks = sum(len(m.detections) for m in run.detections.values()) / len(run.detections)
+            yield f"node, 640×512 mono16 at {fps} Hz, {tracks:.1f} tracks: {run.summary()}"
+        before = run.report
+        fps = round(3000 / float(before["processing_ms"]))
+        run = node.play(itertools.islice(frames, SECONDS * fps), fps)
+        skipped, lost = (
+            int(run.report[key]) - int(before[key])
+            for key in ("frames_skipped", "frames_lost_in_transport")
+        )
+        yield (
+            f"node, overloaded at {fps} Hz: {run.summary()}; a frame takes"
+            f" {run.report['processing_ms']} ms; counted {skipped} skipped and {lost} lost"
+        )
+        yield f"node's memory: {node.rig.megabytes():.0f} MB"
+
+
+def soak(settings: Settings, count: int) -> Iterator[str]:
+    """Small frames, as fast as the node takes them: a leak grows by the frame, not the pixel."""
+    frames = _endless(Scenario(160, 120, targets=3))
+    with live_node(settings) as node:
+        report = node.play(itertools.islice(frames, 100), 100).report
+        fps = 700 / float(report["processing_ms"])
+        while int(report["frames_processed"]) < count:
+            report = node.play(itertools.islice(frames, max(count // SOAK_PARTS, 2)), fps).report
+            yield f"{report['frames_processed']} frames processed: {node.rig.megabytes():.1f} MB"
+
+
+def _endless(scenario: Scenario) -> Iterator[Array]:
+    """A flight forwards and backwards, rendered beforehand so that the camera costs little."""
+    images = [image for image, _ in raw_frames(scenario.flight(), 400)]
+    return itertools.cycle(images + images[-2:0:-1])

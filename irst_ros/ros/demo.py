@@ -1,0 +1,57 @@
+"""`make demo`: a simulated flight through the real node, scored, and saved as a video."""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from irst_ros.evaluation.scoring import score_sequence
+from irst_ros.io.labels import Label
+from irst_ros.io.video_writer import VideoWriter
+from irst_ros.results import Detection
+from irst_ros.ros.live_run import live_node
+from irst_ros.settings import Settings
+from irst_ros.simulation.scenario import Scenario, raw_frames
+from irst_ros.views.overlay import Mark, Overlay
+
+FRAMES, FPS = 300, 30
+
+
+def main(video: Path) -> None:
+    print(f"Simulating {FRAMES} frames of 640×512 mono16, to play at {FPS} Hz", flush=True)
+    images, truths = zip(*raw_frames(Scenario(targets=4).flight(), FRAMES), strict=True)
+    with live_node(Settings()) as node:
+        run = node.play(images, FPS)
+    # A frame that the node skipped counts as missed.
+    score = score_sequence(
+        (
+            [_detection(d) for d in run.detections[k].detections] if k in run.detections else [],
+            [Label(x, y, track_id=str(name)) for name, (x, y, _, _) in truth.items()],
+        )
+        for k, truth in enumerate(truths)
+    )
+    print(f"precision {score.precision:.1%}, recall {score.recall:.1%}, within 3 px")
+    print(run.summary())
+    video.parent.mkdir(parents=True, exist_ok=True)
+    overlay = Overlay()
+    with contextlib.closing(VideoWriter(video, FPS)) as writer:
+        for position, message in run.tracks.items():
+            writer.write(overlay.draw(images[position], [*map(_mark, message.tracks)]))
+    print(f"wrote {video}")
+
+
+def _detection(message: Any) -> Detection:
+    box, score = message.bbox, message.results[0].hypothesis.score
+    centre = box.center.position
+    return Detection(centre.x, centre.y, box.size_x, box.size_y, score, int(message.id))
+
+
+def _mark(track: Any) -> Mark:
+    roi = track.roi
+    x, y = roi.x_offset + (roi.width - 1) / 2, roi.y_offset + (roi.height - 1) / 2
+    size, side = max(track.width, track.height), max(roi.width, roi.height)
+    return Mark(track.id, track.state, track.locked, track.x, track.y, size, (x, y, side))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

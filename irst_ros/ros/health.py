@@ -1,0 +1,90 @@
+"""Counts what happens to frames, and reports it on /diagnostics."""
+
+import statistics
+import time
+from collections import deque
+from typing import NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+from irst_ros.results import Status
+
+SILENT_SECONDS = 5.0
+WINDOW_SECONDS = 5.0
+
+
+class _Processed(NamedTuple):
+    finished: float
+    latency: float
+    work: float
+    registration: float
+
+
+class Health:
+    def __init__(self) -> None:
+        self.received = self.processed = self.skipped = self.lost = self.unusable = 0
+        self.last_error = ""
+        self._status = Status.WARMING_UP
+        self._recent: deque[_Processed] = deque(maxlen=1000)
+        self._last_arrival = self._last_success = time.monotonic()
+        self._dropped_before = 0
+
+    @property
+    def is_silent(self) -> bool:
+        return time.monotonic() - self._last_arrival > SILENT_SECONDS
+
+    @property
+    def is_stalled(self) -> bool:
+        """No frame has been processed for a while, whether or not any arrived."""
+        return time.monotonic() - self._last_success > SILENT_SECONDS
+
+    def note_arrival(self, displaced_another: bool) -> None:
+        self._last_arrival = time.monotonic()
+        self.received += 1
+        self.skipped += displaced_another
+
+    def note_result(
+        self, arrived: float, started: float, status: Status, registration: float
+    ) -> None:
+        now = self._last_success = time.monotonic()
+        self._recent.append(_Processed(now, now - arrived, now - started, registration))
+        self._status = status
+        self.processed += 1
+
+    def report(self, name: str, topic: str, engine: str) -> DiagnosticStatus:
+        now = time.monotonic()
+        recent = [frame for frame in self._recent.copy() if now - frame.finished < WINDOW_SECONDS]
+        rate = (len(recent) - 1) / (recent[-1].finished - recent[0].finished) if recent[1:] else 0
+        _, latency, work, registration = map(
+            statistics.median, zip(*recent or [_Processed(0, 0, 0, 0)], strict=True)
+        )
+        values = {
+            "engine": engine,
+            "rate_hz": f"{rate:.1f}",
+            "latency_ms": f"{1000 * latency:.2f}",
+            "processing_ms": f"{1000 * work:.2f}",
+            "registration_quality": f"{registration:.2f}",
+            "frames_received": self.received,
+            "frames_processed": self.processed,
+            "frames_skipped": self.skipped,
+            "frames_unusable": self.unusable,
+            "frames_lost_in_transport": self.lost,
+        }
+        level, message = self._verdict()
+        pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+        return DiagnosticStatus(
+            level=level, name=name, message=message, hardware_id=topic, values=pairs
+        )
+
+    def _verdict(self) -> tuple[bytes, str]:
+        dropped = self.skipped + self.lost + self.unusable
+        is_dropping, self._dropped_before = dropped > self._dropped_before, dropped
+        if self.is_silent:
+            return DiagnosticStatus.ERROR, "no images"
+        if self.is_stalled:
+            return DiagnosticStatus.ERROR, f"no usable images: {self.last_error}"
+        if self._status == Status.BLIND:
+            return DiagnosticStatus.WARN, "the picture is blank or frozen"
+        if is_dropping:
+            return DiagnosticStatus.WARN, "dropping frames"
+        return DiagnosticStatus.OK, self._status.name.lower().replace("_", " ")

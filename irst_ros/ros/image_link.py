@@ -1,0 +1,113 @@
+"""The subscription to the camera, kept matched to whatever the camera offers."""
+
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CompressedImage, Image
+
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
+TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+# Deep enough that the worker, which counts them, skips frames and the middleware does not.
+DEPTH = 20
+LARGE_FRAME_ADVICE = (
+    "Fast DDS loses large best-effort frames: start the camera with"
+    " FASTRTPS_DEFAULT_PROFILES_FILE set to this package's config/fastdds.xml"
+)
+
+
+class Arrival(NamedTuple):
+    """An image, still serialised so that skipping it costs nothing."""
+
+    data: bytes
+    type: Any
+    time: float
+
+    def message(self) -> Any:
+        return deserialize_message(self.data, self.type)
+
+
+class _Offer(NamedTuple):
+    topic: str
+    type: Any
+    is_reliable: bool
+
+
+class ImageLink:
+    """A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
+    large frames from a reliable camera. So this looks at the publishers, and follows them."""
+
+    def __init__(
+        self, node: Node, on_image: Callable[[Arrival], None], on_lost: Callable[[int], None]
+    ) -> None:
+        self._node, self._on_image, self._on_lost = node, on_image, on_lost
+        self.topic = node.resolve_topic_name("image")
+        self._subscribe(self._best_offer() or _Offer(self.topic, Image, True))
+        self._timer = node.create_timer(
+            0.2, self._follow_publishers, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        self._node.destroy_subscription(self._subscription)
+
+    def explain_silence(self) -> str:
+        publishers = [
+            f"{info.node_namespace.rstrip('/')}/{info.node_name} ({info.topic_type},"
+            f" {info.qos_profile.reliability.name.lower()})"
+            for info in self._node.get_publishers_info_by_topic(self._offer.topic)
+        ]
+        own = f"{self._node.get_fully_qualified_name()}/"
+        others = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if name != self._offer.topic and not name.startswith(own) and TYPES.keys() & types
+        ]
+        advice = f" {LARGE_FRAME_ADVICE}." if publishers and not self._offer.is_reliable else ""
+        return (
+            f"no images on {self._offer.topic}. Its publishers: {', '.join(publishers) or 'none'}."
+            f" Other image topics: {', '.join(others) or 'none'}.{advice}"
+        )
+
+    def _best_offer(self) -> _Offer | None:
+        for topic in (self.topic, f"{self.topic}/compressed"):
+            infos = [
+                i for i in self._node.get_publishers_info_by_topic(topic) if i.topic_type in TYPES
+            ]
+            if infos:
+                reliable = all(
+                    i.qos_profile.reliability == ReliabilityPolicy.RELIABLE for i in infos
+                )
+                return _Offer(topic, TYPES[infos[0].topic_type], reliable)
+        return None
+
+    def _follow_publishers(self) -> None:
+        offer = self._best_offer()
+        if offer is not None and offer != self._offer:
+            self._node.destroy_subscription(self._subscription)
+            self._subscribe(offer)
+
+    def _subscribe(self, offer: _Offer) -> None:
+        self._offer = offer
+        policy = ReliabilityPolicy.RELIABLE if offer.is_reliable else ReliabilityPolicy.BEST_EFFORT
+        events = SubscriptionEventCallbacks(
+            message_lost=lambda event: self._on_lost(event.total_count_change),
+            incompatible_qos=lambda event: None,  # the next look at the publishers mends it
+        )
+        self._subscription = self._node.create_subscription(
+            offer.type,
+            offer.topic,
+            lambda data: self._on_image(Arrival(data, offer.type, time.monotonic())),
+            QoSProfile(depth=DEPTH, reliability=policy),
+            event_callbacks=events,
+            raw=True,
+        )
+        self._node.get_logger().info(f"listening to {offer.topic}, {policy.name.lower()}")

@@ -1,0 +1,70 @@
+"""The `irst` lifecycle node. Configuring loads the networks; activating starts on the images."""
+
+import traceback
+
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.service import Service
+
+from irst_ros.errors import InputError
+from irst_ros.pipeline import Pipeline
+from irst_ros.ros.activity import Activity
+from irst_ros.ros.outputs import Outputs
+from irst_ros.ros.parameters import declare_settings
+from irst_ros.ros.services import create_services
+from irst_ros.settings import Settings
+
+
+class IrstNode(LifecycleNode):
+    def __init__(self) -> None:
+        super().__init__("irst", automatically_declare_parameters_from_overrides=True)
+        self._configured: tuple[Pipeline, Outputs, list[Service]] | None = None
+        self._activity: Activity | None = None
+        declare_settings(self, self._apply)
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            pipeline = Pipeline(self.settings)
+        except Exception as error:  # rclpy would swallow it without a word
+            cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
+            self.get_logger().error(cause)
+            return TransitionCallbackReturn.FAILURE
+        self.get_logger().info(f"engine: {pipeline.engine_name}")
+        outputs = Outputs(self, self.settings.camera)
+        self._configured = pipeline, outputs, create_services(self, pipeline)
+        return super().on_configure(state)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        assert self._configured is not None
+        pipeline, outputs, _ = self._configured
+        pipeline.reset()
+        self._activity = Activity(self, pipeline, outputs)
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._stop()
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.release()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def release(self) -> None:
+        self._stop()
+        if self._configured is not None:
+            _, outputs, services = self._configured
+            outputs.close()
+            for service in services:
+                self.destroy_service(service)
+            self._configured = None
+
+    def _stop(self) -> None:
+        if self._activity is not None:
+            self._activity.close()
+            self._activity = None
+
+    def _apply(self, settings: Settings) -> None:
+        if self._configured is not None:
+            self._configured[0].retune(settings)
+        self.settings = settings

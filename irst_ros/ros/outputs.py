@@ -1,0 +1,92 @@
+"""Everything that the node publishes about a frame."""
+
+import functools
+import importlib
+from typing import Any
+
+import numpy as np
+from cv_bridge import CvBridge
+from rclpy.lifecycle import LifecycleNode
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection2DArray
+from visualization_msgs.msg import MarkerArray
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.camera import OPTICAL_TO_BODY
+from irst_ros.io.image_messages import camera_frame
+from irst_ros.io.result_messages import ResultMessages
+from irst_ros.msg import TrackArray
+from irst_ros.results import Result, Status
+from irst_ros.ros.markers import ray_markers
+from irst_ros.settings import CameraSettings
+from irst_ros.views.maps import attention_view, heatmap_view
+from irst_ros.views.overlay import Mark, Overlay
+
+TOPICS = {
+    "detections": (Detection2DArray, 10),
+    "tracks": (TrackArray, 10),
+    "markers": (MarkerArray, 1),
+    "debug/heatmap": (Image, 1),
+    "debug/attention": (Image, 1),
+    "debug/overlay": (Image, 1),
+}
+
+
+class Outputs:
+    def __init__(self, node: LifecycleNode, settings: CameraSettings) -> None:
+        self._node, self._settings = node, settings
+        self._publishers = {
+            name: node.create_lifecycle_publisher(kind, f"~/{name}", depth)
+            for name, (kind, depth) in TOPICS.items()
+        }
+        self._messages = ResultMessages(_message_type, settings)
+        self._bridge, self._overlay = CvBridge(), Overlay()
+
+    def close(self) -> None:
+        for publisher in self._publishers.values():
+            self._node.destroy_lifecycle_publisher(publisher)
+
+    def publish_results(self, header: Header, result: Result, rotated: bool) -> None:
+        self._publishers["detections"].publish(self._messages.detections(header, result.detections))
+        tracks = self._messages.tracks(header, result.tracks, result.status, result.shape, rotated)
+        self._publishers["tracks"].publish(tracks)
+
+    def publish_blind(self) -> None:
+        header = Header(stamp=self._node.get_clock().now().to_msg())
+        self._publishers["tracks"].publish(
+            self._messages.tracks(header, [], Status.BLIND, (), False)
+        )
+
+    def publish_views(
+        self, header: Header, image: Array, result: Result, rotation: Array | None
+    ) -> None:
+        """Each view is drawn only while someone subscribes to it."""
+        views = {
+            "debug/heatmap": lambda: heatmap_view(result),
+            "debug/attention": lambda: attention_view(result),
+            "debug/overlay": lambda: self._overlay.draw(image, [*map(Mark.of, result.tracks)]),
+        }
+        for name, draw in views.items():
+            if self._publishers[name].get_subscription_count():
+                self._publishers[name].publish(self._bridge.cv2_to_imgmsg(draw(), "bgr8", header))
+        if self._publishers["markers"].get_subscription_count():
+            self._publishers["markers"].publish(self._markers(header, result, rotation))
+
+    def _markers(self, header: Header, result: Result, rotation: Array | None) -> MarkerArray:
+        # Rays start at the camera, so they are drawn in its own frame.
+        to_camera = np.eye(3) if rotation is None else rotation.T
+        if not self._settings.frame_is_optical:
+            to_camera = OPTICAL_TO_BODY @ to_camera
+        rays = [
+            (t.id, t.state, to_camera @ t.bearing.direction) for t in result.tracks if t.bearing
+        ]
+        return ray_markers(
+            Header(stamp=header.stamp, frame_id=camera_frame(header, self._settings)), rays
+        )
+
+
+@functools.cache
+def _message_type(name: str) -> Any:
+    package, _, kind = name.split("/")
+    return getattr(importlib.import_module(f"{package}.msg"), kind)

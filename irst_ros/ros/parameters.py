@@ -1,0 +1,45 @@
+"""Settings as ROS parameters."""
+
+from collections.abc import Callable
+
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from irst_ros.errors import InputError
+from irst_ros.settings import Settings, fields
+
+ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+
+
+def declare_settings(node: Node, apply: Callable[[Settings], None]) -> None:
+    """Declare every setting, and call `apply` now and at each change. It may refuse one.
+
+    The node must declare its overrides automatically, so that a misspelt one is seen.
+    """
+    overrides = _ours(list(node.get_parameters_by_prefix("").values()))
+    settings = Settings().updated(overrides, "parameters")
+    values = settings.flat()
+    for name, field in fields().items():
+        if name in overrides:
+            node.undeclare_parameter(name)
+        # Dynamic, so that 2 is accepted where 2.0 is meant; the settings model checks the types.
+        descriptor = ParameterDescriptor(description=field.description, dynamic_typing=True)
+        node.declare_parameter(name, values[name], descriptor, ignore_override=True)
+    apply(settings)
+
+    def on_set(parameters: list[Parameter]) -> SetParametersResult:
+        nonlocal settings
+        try:
+            changed = settings.updated(_ours(parameters), "parameters")
+            apply(changed)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        settings = changed
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(on_set)
+
+
+def _ours(parameters: list[Parameter]) -> dict[str, object]:
+    return {p.name: p.value for p in parameters if not p.name.startswith(ROS_OWN)}

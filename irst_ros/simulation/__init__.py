@@ -1,0 +1,1 @@
+"""Labelled thermal video from a moving camera."""

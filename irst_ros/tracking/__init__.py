@@ -1,0 +1,1 @@
+"""From peaks to tracks: the attention tracker, motion filter, fusion and bearings."""

@@ -1,0 +1,115 @@
+"""The attention tracker: learns what each target looks like, and finds that again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.settings import TrackerSettings
+from irst_ros.tracking.attention import SCALES, keep_best, size_importance, target_importance
+from irst_ros.tracking.backbones import Backbone, LightBackbone
+from irst_ros.tracking.correlation import REACH, SEARCH, TEMPLATE, match_logits
+from irst_ros.tracking.crops import Region, cut_regions
+from irst_ros.tracking.response import Response
+
+SEARCH_SCALES = np.array([1 / 1.2, 1, 1.2])
+# Each change of scale must earn this much, or noise would walk the size away.
+SCALE_PENALTY = 0.25
+
+
+@dataclass
+class Appearance:
+    template: Array
+    """(2, T, T, C)."""
+    target_channels: Array
+    size_channels: Array
+
+    def update(self, response: Response, x: float, y: float, rate: float) -> None:
+        """Blend in how the target looked at this place of a search."""
+        column, row = np.rint(((x, y) - response.centre) / response.cell).astype(int) + REACH
+        if min(row, column) >= 0 and max(row, column) <= 2 * REACH:
+            patch = response.features[:, row : row + TEMPLATE, column : column + TEMPLATE]
+            self.template += rate * (patch - self.template)
+
+
+class AttentionTracker:
+    """Each method takes all of a frame's regions, and sends them through in one batch."""
+
+    def __init__(self, settings: TrackerSettings) -> None:
+        self._settings = settings
+        self._stream_weights = np.array([1 - settings.ldn_weight, settings.ldn_weight], np.float32)
+        self._backbone: Backbone
+        if settings.backbone == "vgg16":
+            from irst_ros.tracking.vgg import VggBackbone
+
+            self._backbone = VggBackbone()
+        else:
+            self._backbone = LightBackbone(settings.weights)
+
+    def learn(self, image: Array, targets: Sequence[Region]) -> list[Appearance]:
+        if not targets:
+            return []
+        surroundings = self._features(image, targets, SEARCH)
+        copies = self._rescaled(image, targets, SCALES)
+        target_pool, target_count = self._backbone.target_channels
+        size_pool, size_count = self._backbone.size_channels
+        depth = surroundings.shape[-1]
+        return [
+            Appearance(
+                scaled[len(SCALES) // 2].copy(),
+                keep_best(
+                    target_importance(around[..., target_pool]),
+                    target_pool,
+                    target_count if self._settings.target_attention else None,
+                    depth,
+                ),
+                keep_best(
+                    size_importance(scaled[..., size_pool]),
+                    size_pool,
+                    size_count if self._settings.size_attention else None,
+                    depth,
+                ),
+            )
+            for around, scaled in zip(surroundings, copies, strict=True)
+        ]
+
+    def search(
+        self, image: Array, regions: Sequence[Region], looks: Sequence[Appearance]
+    ) -> list[Response]:
+        if not regions:
+            return []
+        features = self._features(image, regions, SEARCH)
+        templates = np.stack([look.template for look in looks])
+        channels = np.stack([look.target_channels for look in looks])
+        logits = self._both_streams(match_logits(features, templates, channels))
+        return [
+            Response(response, region.centre, region.cell, seen)
+            for response, region, seen in zip(logits, regions, features, strict=True)
+        ]
+
+    def growth(self, image: Array, targets: Sequence[Region], looks: Sequence[Appearance]) -> Array:
+        """For each target, the one of three scales that fits its template best."""
+        if not targets:
+            return np.empty(0)
+        copies = self._rescaled(image, targets, SEARCH_SCALES)
+        count = len(SEARCH_SCALES)
+        templates = np.stack([look.template for look in looks]).repeat(count, 0)
+        channels = np.stack([look.size_channels for look in looks]).repeat(count, 0)
+        logits = match_logits(copies.reshape(templates.shape), templates, channels)
+        scores = self._both_streams(logits).reshape(-1, count) - SCALE_PENALTY * (
+            SEARCH_SCALES != 1
+        )
+        return SEARCH_SCALES[scores.argmax(1)]
+
+    def _both_streams(self, logits: Array) -> Array:
+        """Eq. 2. The streams keep different channels, so it is their responses that add."""
+        return np.einsum("nsyx,s->nyx", logits, self._stream_weights)
+
+    def _rescaled(self, image: Array, targets: Sequence[Region], scales: Array) -> Array:
+        regions = [target._replace(cell=target.cell * s) for target in targets for s in scales]
+        features = self._features(image, regions, TEMPLATE)
+        return features.reshape(len(targets), len(scales), *features.shape[1:])
+
+    def _features(self, image: Array, regions: Sequence[Region], side: int) -> Array:
+        return self._backbone(cut_regions(image, regions, side + 2 * self._backbone.margin))

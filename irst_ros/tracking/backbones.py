@@ -1,0 +1,45 @@
+"""The attention tracker's feature extractors."""
+
+from pathlib import Path
+from typing import Protocol
+
+from irst_ros.arrays import Array
+from irst_ros.models.onnx_cache import cpu_session, exported
+from irst_ros.models.weights import Blueprint, read_weights
+
+BUNDLED = Path(__file__).parent / "bundled" / "light.safetensors"
+
+
+class Backbone(Protocol):
+    margin: int
+    """Cells that a crop loses on each side."""
+    target_channels: tuple[slice, int]
+    """The channels that target attention chooses from, and how many it keeps."""
+    size_channels: tuple[slice, int]
+
+    def __call__(self, streams: Array) -> Array:
+        """Crops (N, 2, S, S) to features (N, 2, S - 2 margin, S - 2 margin, C)."""
+
+
+class LightArchitecture(Blueprint):
+    kind = "tracker"
+
+
+class LightBackbone:
+    margin = 3
+    target_channels = slice(0, 32), 20
+    size_channels = slice(0, 32), 12
+
+    def __init__(self, path: str = "") -> None:
+        weights = read_weights(Path(path).expanduser() if path else BUNDLED, LightArchitecture)
+
+        def export() -> bytes:
+            from irst_ros.tracking.light_network import export_light
+
+            return export_light(weights)
+
+        model = exported(weights.digest, [Path(__file__).with_name("light_network.py")], export)
+        self._session = cpu_session(model, threads=1)
+
+    def __call__(self, streams: Array) -> Array:
+        return self._session.run(None, {"streams": streams})[0]

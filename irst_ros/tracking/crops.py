@@ -1,0 +1,40 @@
+"""Regions of interest, resampled so that any target is a few cells wide."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.tracking.ldn import ldn_codes
+
+TARGET_CELLS = 4.0
+
+
+class Region(NamedTuple):
+    centre: Array
+    cell: float
+    """Pixels per cell."""
+    sign: int = 1
+    """-1 for a cold target, which is then cut from the negative."""
+
+
+def region_around(x: float, y: float, size: float, sign: int = 1) -> Region:
+    # Centred on a whole pixel, a small target is copied and not blurred by interpolation.
+    return Region(np.array([round(x), round(y)], float), max(size / TARGET_CELLS, 1.0), sign)
+
+
+def cut_regions(image: Array, regions: Sequence[Region], side: int) -> Array:
+    """Square crops (N, 2, side, side): the image stream and the LDN stream."""
+    crops = np.empty((len(regions), side + 2, side + 2), np.float32)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    for crop, ((x, y), cell, sign) in zip(crops, regions, strict=True):
+        half = cell * (side + 1) / 2
+        to_image = np.array([[cell, 0, x - half], [0, cell, y - half]])
+        cv2.warpAffine(image, to_image, crop.shape, crop, flags)
+        crop *= sign
+    streams = np.empty((len(regions), 2, side, side), np.float32)
+    streams[:, 0] = crops[:, 1:-1, 1:-1]
+    streams[:, 1] = ldn_codes(crops) / 8 - 4
+    return streams

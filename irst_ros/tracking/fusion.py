@@ -1,0 +1,99 @@
+"""Combines the heatmap with the attention tracker's responses, and gives each track a sighting."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from irst_ros.arrays import Array
+from irst_ros.detection.heatmap import Heatmap, one_per_target
+from irst_ros.results import TrackState
+from irst_ros.tracking.hypothesis import Hypothesis, Sighting
+from irst_ros.tracking.kalman import log_density
+
+# Log density, per square pixel, of peaks that belong to no track.
+STRAY_DENSITY = -8.0
+WEAK_PEAK_PRICE = 1.3
+"""How much nearer its prediction a peak must be for each unit of log-odds that it lacks."""
+MATCH_WEIGHT, MOST_MATCH = 0.5, 1.5
+LOCK_MATCH_OFFSET = 1.0
+JUMP_PIXELS, JUMP_GAIN, JUMP_MISSES = 70.0, 2.0, 2
+CLEAR_PEAK, CLEAR_MATCH = 0.3, 1.0
+UNSEEN_LOGIT = -10.0
+
+
+def find_candidates(
+    tracks: Sequence[Hypothesis], peaks: Array, heatmap: Heatmap | None, start_floor: float
+) -> Array:
+    """Rows of x, y, width, height and logit: peaks, then places that only a response suggests.
+
+    `peaks` come with logits. Those below `start_floor` count only near a track.
+    """
+    near = (_squared_distances(tracks, peaks) < 25 * _variances(tracks) + 25).any(0)
+    peaks = one_per_target(peaks[near | (peaks[:, 4] >= start_floor)])
+    rows = peaks.tolist()
+    for track in tracks:
+        if track.response is None:
+            continue
+        xs, ys = track.response.grid()
+        distances = (xs - track.filter.x) ** 2 + (ys - track.filter.y) ** 2
+        variance = track.filter.position_variance + track.sighting_variance
+        x, y = track.response.peak(log_density(distances, variance))
+        reach = (2 + track.size / 2) ** 2
+        if all((x - row[0]) ** 2 + (y - row[1]) ** 2 > reach for row in rows):
+            rows.append([x, y, 0, 0, heatmap.logit_at(x, y) if heatmap else UNSEEN_LOGIT])
+    return np.array(rows).reshape(-1, 5)
+
+
+def assign(
+    tracks: Sequence[Hypothesis], candidates: Array, threshold: float
+) -> dict[int, tuple[int, Sighting]]:
+    """Each matched track's candidate and sighting, by the track's index.
+
+    The pairs maximise the summed log-odds of "this track" against "something else".
+    """
+    if not tracks or not len(candidates):
+        return {}
+    distances = _squared_distances(tracks, candidates)
+    detector = candidates[:, 4] - threshold
+    gains = log_density(distances, _variances(tracks)) - STRAY_DENSITY
+    matches = np.zeros_like(gains)
+    for gain, match, track in zip(gains, matches, tracks, strict=True):
+        if track.response is not None:
+            logits = track.response.at(candidates[:, :2], outside=-4 if track.locked else 0)
+            if track.locked:
+                match[:] = logits + LOCK_MATCH_OFFSET
+                gain += match + 0.5 * detector.clip(-2, 0)
+                continue
+            match[:] = (MATCH_WEIGHT * logits).clip(-MOST_MATCH, MOST_MATCH)
+        # A clear peak is this track's or a new target's whatever it looks like.
+        gain += WEAK_PEAK_PRICE * np.minimum(detector, 0) + np.where(detector > 0, 0.3, 1) * match
+    # A jerk of the camera, or frames dropped unannounced, throw a target far from its prediction.
+    # A clear sighting that no track expects is then a better bet than a new target.
+    just_seen = np.array(
+        [[t.state != TrackState.TENTATIVE and t.misses <= JUMP_MISSES] for t in tracks]
+    )
+    is_locked = np.array([[track.locked] for track in tracks])
+    is_clear = np.where(is_locked, matches > CLEAR_MATCH, detector > CLEAR_PEAK)
+    jumps = JUMP_GAIN * (1 - distances / JUMP_PIXELS**2)
+    gains = np.where(
+        just_seen & is_clear & (gains < JUMP_GAIN).all(0), np.maximum(gains, jumps), gains
+    )
+    # An established track has first call on a peak that a tentative one also wants.
+    is_tentative = np.array([[track.state == TrackState.TENTATIVE] for track in tracks])
+    gains = gains.clip(0) * np.where(is_tentative, 0.2, 1)
+    matched = {}
+    for t, c in np.transpose(linear_sum_assignment(gains, maximize=True)).tolist():
+        if gains[t, c] > 0:
+            x, y, width, height, logit = candidates[c].tolist()
+            matched[t] = c, Sighting(x, y, width, height, logit - threshold, float(matches[t, c]))
+    return matched
+
+
+def _squared_distances(tracks: Sequence[Hypothesis], points: Array) -> Array:
+    x, y = np.array([(t.filter.x, t.filter.y) for t in tracks]).reshape(-1, 2).T[..., None]
+    return (points[:, 0] - x) ** 2 + (points[:, 1] - y) ** 2
+
+
+def _variances(tracks: Sequence[Hypothesis]) -> Array:
+    return np.array([t.filter.position_variance + t.sighting_variance for t in tracks])[:, None]

@@ -1,0 +1,145 @@
+"""One track's inner state, and the rules by which evidence confirms and ends it."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from irst_ros.results import TrackState
+from irst_ros.settings import TrackerSettings
+from irst_ros.tracking.appearance import Appearance
+from irst_ros.tracking.crops import Region, region_around
+from irst_ros.tracking.kalman import MotionFilter, Rows, carry
+from irst_ros.tracking.lock_search import LockSearch
+from irst_ros.tracking.response import Response
+
+# Evidence is in log-odds above the detector's threshold.
+MOST_EVIDENCE = 12.0
+STRONGEST_SIGHTING = 3.0
+TENTATIVE_MEMORY = 0.85
+TENTATIVE_MISS = 1.0
+# A track that moves over the ground is not clutter, so it may live on weaker peaks.
+MOVING_ALLOWANCE, RESTING_ALLOWANCE = 1.5, 0.3
+MOVED_PIXELS = 2.5
+RESTING_FRAMES = 45
+LOCK_PATIENCE = 3.0
+REPORTED_MISSES = 2
+
+
+class Sighting(NamedTuple):
+    x: float
+    y: float
+    width: float
+    """Zero where only the attention tracker saw it."""
+    height: float
+    detector: float
+    """The heatmap's log-odds there, less the threshold's."""
+    match: float
+    """What the attention tracker adds to that."""
+
+
+@dataclass
+class Hypothesis:
+    id: int
+    filter: MotionFilter
+    width: float
+    height: float
+    sign: int = 1
+    state: TrackState = TrackState.TENTATIVE
+    lock: LockSearch | None = None
+    evidence: float = 0.0
+    strength: float = 0.0
+    """The fused log-odds of recent sightings."""
+    age: float = 0.0
+    misses: int = 0
+    unseen: float = 0.0
+    """Seconds since the last sighting."""
+    appearance: Appearance | None = None
+    response: Response | None = None
+    searched: Region = field(init=False)
+    _landmark: tuple[float, float] = field(init=False)
+    _resting_frames: int = RESTING_FRAMES
+
+    def __post_init__(self) -> None:
+        self._landmark = self.filter.x, self.filter.y
+        self.searched = self.region()
+
+    @property
+    def locked(self) -> bool:
+        return self.lock is not None
+
+    @property
+    def size(self) -> float:
+        return max(self.width, self.height)
+
+    @property
+    def sighting_variance(self) -> float:
+        return (0.35 + self.size / 12) ** 2
+
+    @property
+    def is_moving(self) -> bool:
+        return self._resting_frames < RESTING_FRAMES
+
+    @property
+    def is_reported(self) -> bool:
+        """A coasting track is reported only while its prediction is still good to a pixel or so."""
+        if self.state == TrackState.COASTING:
+            is_sure = self.locked or self.evidence > MOST_EVIDENCE / 2
+            return is_sure and self.misses <= REPORTED_MISSES
+        return self.state == TrackState.CONFIRMED
+
+    def region(self) -> Region:
+        return region_around(self.filter.x, self.filter.y, self.size, self.sign)
+
+    def predict(self, interval: float, to_current: Rows, camera_variance: float) -> None:
+        self.filter.predict(interval, to_current, camera_variance)
+        self._landmark = carry(to_current, *self._landmark)
+        self.age += interval
+        self.searched, self.response = self.region(), None
+
+    def see(self, sighting: Sighting, settings: TrackerSettings) -> None:
+        doubt = 1 if self.locked else 1 + max(-sighting.detector, 0)
+        self.filter.correct(sighting.x, sighting.y, self.sighting_variance * doubt)
+        self.misses, self.unseen = 0, 0.0
+        self._note_movement()
+        if sighting.width and sighting.detector > -1:
+            self.width += 0.3 * (sighting.width - self.width)
+            self.height += 0.3 * (sighting.height - self.height)
+        heard = max(sighting.detector, 0) if self.locked else sighting.detector
+        self.strength += 0.5 * (heard + sighting.match - self.strength)
+        strength = min(sighting.detector, STRONGEST_SIGHTING)
+        if self.state == TrackState.TENTATIVE:
+            self.evidence = TENTATIVE_MEMORY * self.evidence + strength
+            self.judge_tentative(settings)
+            return
+        # Clutter matches its own template perfectly, so at rest a match is no evidence.
+        if self.is_moving:
+            strength += MOVING_ALLOWANCE + sighting.match
+        else:
+            strength += RESTING_ALLOWANCE + min(sighting.match, 0)
+        self.evidence = min(self.evidence + max(strength, -1), MOST_EVIDENCE)
+        self.state = TrackState.CONFIRMED if self.evidence > 0 or self.locked else TrackState.LOST
+        self.evidence = max(self.evidence, 0)
+
+    def miss(self, seconds: float, settings: TrackerSettings) -> None:
+        self.misses += 1
+        self.unseen += seconds
+        self.strength -= 0.5
+        if self.state == TrackState.TENTATIVE:
+            self.evidence -= TENTATIVE_MISS
+            self.judge_tentative(settings)
+            return
+        self.evidence -= MOST_EVIDENCE * seconds / settings.coast_seconds
+        patient = self.locked and self.unseen < LOCK_PATIENCE * settings.coast_seconds
+        self.state = TrackState.COASTING if self.evidence > 0 or patient else TrackState.LOST
+
+    def judge_tentative(self, settings: TrackerSettings) -> None:
+        if self.evidence >= settings.confirm_evidence and not self.misses:
+            self.state = TrackState.CONFIRMED
+        elif self.evidence < -1:
+            self.state = TrackState.LOST
+
+    def _note_movement(self) -> None:
+        here = self.filter.x, self.filter.y
+        self._resting_frames += 1
+        if math.dist(here, self._landmark) > MOVED_PIXELS + self.size / 4:
+            self._landmark, self._resting_frames = here, 0

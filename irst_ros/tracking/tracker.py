@@ -1,0 +1,248 @@
+"""The set of tracks, frame by frame: predict, search, fuse, update, start and end."""
+
+import itertools
+import logging
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.detection.heatmap import Heatmap, logit_of
+from irst_ros.errors import InputError
+from irst_ros.imaging.blobs import object_at
+from irst_ros.imaging.front_end import Picture
+from irst_ros.imaging.motion import Motion
+from irst_ros.results import Detection, Track, TrackState
+from irst_ros.settings import POLARITY_SIGNS, Settings
+from irst_ros.tracking.appearance import AttentionTracker
+from irst_ros.tracking.fusion import assign, find_candidates
+from irst_ros.tracking.hypothesis import MOST_EVIDENCE, STRONGEST_SIGHTING, Hypothesis, Sighting
+from irst_ros.tracking.kalman import MotionFilter
+from irst_ros.tracking.lock_search import LockSearch
+from irst_ros.tracking.report import to_detection, to_track
+from irst_ros.tracking.response import Response
+
+logger = logging.getLogger(__name__)
+
+# In log-odds below the threshold: the weakest peak that starts a track, and that continues one.
+START_MARGIN, CONTINUE_MARGIN = 0.3, 4.0
+# The variance, in square pixels, of the camera's motion when it is known and when it is not.
+KNOWN_MOTION, UNKNOWN_MOTION = 0.08, 4.0
+# A long gap is no evidence that a target has gone.
+LONGEST_MISS = 0.15
+TEMPLATE_RATE, LOCKED_TEMPLATE_RATE = 0.1, 0.05
+
+
+class Tracked(NamedTuple):
+    detections: list[Detection]
+    tracks: list[Track]
+    responses: list[Response]
+
+
+class Tracker:
+    """Works in the cropped picture's pixels, and takes and gives source pixels."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        uses_attention = settings.tracker.mode in ("fused", "attention")
+        self._attention = AttentionTracker(settings.tracker) if uses_attention else None
+        self._ids = itertools.count(1)
+        self._warned: set[str] = set()
+        self.clear()
+
+    def clear(self) -> None:
+        self._tracks: list[Hypothesis] = []
+        self._picture: Picture | None = None
+        self._early_lock: tuple[int, float, float] | None = None
+
+    def restart(self, origin: Array, visible: Array | None) -> None:
+        """Begin a sequence. A lock that was asked for before its first frame still holds."""
+        self._tracks, self._picture = [], None
+        self._origin, self._visible = origin, visible
+
+    def update(
+        self, picture: Picture, motion: Motion, heatmap: Heatmap | None, interval: float
+    ) -> Tracked:
+        self._picture = picture
+        threshold = logit_of(self.settings.detector.threshold)
+        peaks = self._peaks(heatmap, threshold)
+        self._predict(motion, interval)
+        self._search(picture, motion)
+        candidates = find_candidates(self._tracks, peaks, heatmap, threshold - START_MARGIN)
+        matched = assign(self._tracks, candidates, threshold)
+        self._correct(picture, {t: sighting for t, (_, sighting) in matched.items()}, interval)
+        if self._early_lock is not None:
+            early, self._early_lock = self._early_lock, None
+            self._lock_object(picture, *early)
+        self._start(picture, np.delete(candidates, [c for c, _ in matched.values()], 0), threshold)
+        self._learn(picture)
+        return self._report(picture, threshold)
+
+    def lock_pixel(self, x: float, y: float) -> int:
+        self._attention_for_lock()
+        if not (math.isfinite(x) and math.isfinite(y) and min(x, y) >= -0.5):
+            raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the picture")
+        if self._picture is None:
+            self._early_lock = next(self._ids), x, y
+            return self._early_lock[0]
+        here = (x, y) - self._origin
+        distances = {
+            math.dist(here, (t.filter.x, t.filter.y)) - t.size / 2: t for t in self._tracks
+        }
+        if distances and min(distances) < 3:
+            return self.lock_track(distances[min(distances)].id)
+        return self._lock_object(self._picture, next(self._ids), x, y)
+
+    def lock_track(self, track_id: int) -> int:
+        attention = self._attention_for_lock()
+        track = next((track for track in self._tracks if track.id == track_id), None)
+        if track is None or self._picture is None:
+            raise InputError(f"cannot lock on track {track_id}: there is no such track now")
+        self.unlock()
+        track.lock, track.evidence = LockSearch(attention), MOST_EVIDENCE
+        track.state = max(track.state, TrackState.CONFIRMED)
+        self._learn(self._picture)
+        return track_id
+
+    def unlock(self) -> None:
+        self._early_lock = None
+        for track in self._tracks:
+            track.lock = None
+
+    def _attention_for_lock(self) -> AttentionTracker:
+        if self._attention is None:
+            raise InputError(
+                f"tracker.mode '{self.settings.tracker.mode}' has no attention tracker to lock with"
+            )
+        return self._attention
+
+    def _lock_object(self, picture: Picture, track_id: int, x: float, y: float) -> int:
+        here_x, here_y = ((x, y) - self._origin).tolist()
+        if not self._is_in_view(picture, here_x, here_y):
+            raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the picture")
+        sign = _sign_at(picture, here_x, here_y)
+        here_x, here_y, width, height = object_at(sign * picture.intensity, here_x, here_y)
+        self._tracks.append(
+            Hypothesis(track_id, MotionFilter(here_x, here_y, 0.25), width, height, sign)
+        )
+        return self.lock_track(track_id)
+
+    def _peaks(self, heatmap: Heatmap | None, threshold: float) -> Array:
+        if heatmap is None:
+            return np.empty((0, 5))
+        limit = self.settings.detector.max_candidates
+        peaks = heatmap.peaks(threshold - CONTINUE_MARGIN, limit + 1)
+        if len(peaks) > limit and peaks[-1, 4] > threshold:
+            self._warn_once(f"more than {limit} peaks (detector.max_candidates)")
+        if self._visible is not None:
+            peaks = peaks[self._visible[tuple(np.rint(peaks[:, 1::-1].T).astype(int))]]
+        return peaks[:limit]
+
+    def _predict(self, motion: Motion, interval: float) -> None:
+        to_current = np.linalg.inv(motion.to_previous).tolist()
+        for track in self._tracks:
+            track.predict(interval, to_current, KNOWN_MOTION if motion.is_known else UNKNOWN_MOTION)
+
+    def _search(self, picture: Picture, motion: Motion) -> None:
+        if self._attention is None:
+            return
+        image, free = picture.conditioned, []
+        for track in self._tracks:
+            if track.appearance is not None and track.lock is not None:
+                track.response = track.lock.search(image, motion, track.searched, track.appearance)
+            elif track.appearance is not None:
+                free.append((track, track.appearance))
+        regions, looks = [track.searched for track, _ in free], [look for _, look in free]
+        for (track, _), response in zip(
+            free, self._attention.search(image, regions, looks), strict=True
+        ):
+            track.response = response
+
+    def _correct(self, picture: Picture, sightings: dict[int, Sighting], interval: float) -> None:
+        unsized = []
+        for index, track in enumerate(self._tracks):
+            if (sighting := sightings.get(index)) is None:
+                track.miss(min(interval, LONGEST_MISS), self.settings.tracker)
+            else:
+                track.see(sighting, self.settings.tracker)
+                if track.lock is not None:
+                    track.lock.remember(picture.conditioned, sighting.x, sighting.y)
+                if track.appearance is not None and track.response is not None:
+                    rate = (
+                        TEMPLATE_RATE
+                        if sighting.detector > 0
+                        else LOCKED_TEMPLATE_RATE * track.locked
+                    )
+                    track.appearance.update(track.response, sighting.x, sighting.y, rate)
+                    if sighting.detector <= -1 and sighting.match > 0:
+                        unsized.append((track, track.appearance))
+            if not self._is_in_view(picture, track.filter.x, track.filter.y, masked_counts=True):
+                track.state = TrackState.LOST
+        if self._attention is not None:
+            # Where the detector is too unsure to give a size, the search over scale does.
+            regions, looks = [t.region() for t, _ in unsized], [look for _, look in unsized]
+            factors = self._attention.growth(picture.conditioned, regions, looks) ** 0.2
+            for (track, _), factor in zip(unsized, factors.tolist(), strict=True):
+                if 1 < track.size * factor < 64:
+                    track.width, track.height = track.width * factor, track.height * factor
+
+    def _start(self, picture: Picture, unmatched: Array, threshold: float) -> None:
+        mode, signs = self.settings.tracker.mode, POLARITY_SIGNS[self.settings.input.polarity]
+        floor = threshold if mode == "none" else threshold - START_MARGIN
+        seen = [t for t in self._tracks if t.state == TrackState.CONFIRMED]
+        starts = unmatched[(unmatched[:, 2] > 0) & (unmatched[:, 4] >= floor)]
+        for x, y, width, height, logit in starts.tolist():
+            if any(math.dist((x, y), (t.filter.x, t.filter.y)) < 4 + t.size for t in seen):
+                continue  # a wing or a tail
+            sign = signs[0] if len(signs) == 1 else _sign_at(picture, x, y)
+            track = Hypothesis(next(self._ids), MotionFilter(x, y, 0.25), width, height, sign)
+            track.strength = logit - threshold
+            track.evidence = min(track.strength, STRONGEST_SIGHTING)
+            track.judge_tentative(self.settings.tracker)
+            if mode == "none":
+                track.state = TrackState.CONFIRMED
+            self._tracks.append(track)
+        limit = self.settings.tracker.max_tracks
+        living = [track for track in self._tracks if track.state != TrackState.LOST]
+        if len(living) > limit:
+            self._warn_once(f"more than {limit} tracks (tracker.max_tracks)")
+            for track in sorted(living, key=lambda t: (t.locked, t.evidence))[:-limit]:
+                track.state = TrackState.LOST
+
+    def _learn(self, picture: Picture) -> None:
+        new = [t for t in self._tracks if t.appearance is None and t.state == TrackState.CONFIRMED]
+        if self._attention is not None:
+            looks = self._attention.learn(picture.conditioned, [track.region() for track in new])
+            for track, look in zip(new, looks, strict=True):
+                track.appearance = look
+
+    def _report(self, picture: Picture, threshold: float) -> Tracked:
+        tracks = [to_track(t, picture, self._origin, threshold) for t in self._tracks]
+        detections = [
+            to_detection(out) for t, out in zip(self._tracks, tracks, strict=True) if t.is_reported
+        ]
+        responses = [track.response for track in self._tracks if track.response is not None]
+        carries_over = self.settings.tracker.mode != "none"
+        self._tracks = [t for t in self._tracks if t.state != TrackState.LOST and carries_over]
+        return Tracked(detections, tracks, responses)
+
+    def _is_in_view(
+        self, picture: Picture, x: float, y: float, masked_counts: bool = False
+    ) -> bool:
+        height, width = picture.conditioned.shape
+        if not (-0.5 <= x < width - 0.5 and -0.5 <= y < height - 0.5):
+            return False
+        return masked_counts or self._visible is None or bool(self._visible[round(y), round(x)])
+
+    def _warn_once(self, excess: str) -> None:
+        if excess not in self._warned:
+            self._warned.add(excess)
+            logger.warning("%s in one frame; keeping the strongest", excess)
+
+
+def _sign_at(picture: Picture, x: float, y: float) -> int:
+    """1 where the object at a pixel is hot, and -1 where it is cold."""
+    row, column = round(y), round(x)
+    patch = picture.conditioned[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+    return 1 if patch.max() >= -patch.min() else -1

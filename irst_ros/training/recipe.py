@@ -1,0 +1,47 @@
+"""Everything that decides what a training run makes."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from irst_ros.detection.architecture import Architecture
+from irst_ros.files import read_yaml, validated
+
+RECIPES = Path(__file__).parent / "recipes"
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    network: Literal["detector", "tracker"] = "detector"
+    architecture: Architecture = Architecture()
+    """The detector's."""
+    seed: int = Field(default=0, ge=0)
+    steps: PositiveInt
+    batch: int = Field(ge=2)
+    crop: int = Field(ge=32, multiple_of=16)
+    learning_rate: PositiveFloat
+    final_learning_rate: NonNegativeFloat = 0.0
+    decay_share: float = Field(default=1.0, gt=0, le=1)
+    """The share of the steps over which the rate falls along a cosine."""
+    weight_decay: NonNegativeFloat = 0.0
+    heatmap_loss: Literal["focal", "masked"] = "focal"
+    reuse: PositiveInt = 1
+    """How often a sample is used, on average. Making one costs as much as learning from it."""
+    still_share: NonNegativeFloat = 0.4
+    footage_share: NonNegativeFloat = 0.35
+    made_up_share: PositiveFloat = 0.25
+    made_up_scenes: PositiveInt = 200
+    hold_out: list[str] = []
+    """Patterns for the names of sequences that choose the checkpoint and are never learnt."""
+    validation_batches: PositiveInt = 40
+    checkpoint_steps: PositiveInt = 2000
+
+
+def read_recipe(name: str, **overrides: int | None) -> Recipe:
+    """A recipe that ships with the package, by name, or a YAML file."""
+    shipped = RECIPES / f"{name}.yaml"
+    path = shipped if shipped.is_file() else Path(name)
+    given = {key: value for key, value in overrides.items() if value is not None}
+    return validated(Recipe, read_yaml(path) | given, path)

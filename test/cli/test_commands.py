@@ -1,0 +1,116 @@
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import cv2
+import pytest
+from bagging import START, write_bag
+from rosbags.highlevel import AnyReader
+
+from irst_ros.io.sequences import open_sequence
+
+COMMAND = [sys.executable, "-c", "from irst_ros.cli.app import main; main()"]
+
+
+def irst(*arguments, status=0):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stdout + done.stderr
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.fixture(scope="module")
+def flight(tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "[bold]flight"
+    irst("simulate", path, "--frames", 60, "--size", "200x160", "--targets", 2)
+    return path
+
+
+def test_simulate_then_eval(flight, tmp_path):
+    assert "[bold]flight" in irst("eval", flight.parent, "--out", tmp_path)
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics["overall"] == metrics["sequences"][flight.name]
+    assert metrics["overall"]["f1"] > 0.9
+    assert "below the floor" in irst("eval", flight, "--radius", 0.01, "--min-f1", 0.5, status=1)
+
+
+def test_eval_reports_a_bad_sequence_and_goes_on(flight, tmp_path):
+    (tmp_path / "broken.mp4").write_text("junk")
+    output = irst("eval", tmp_path, flight, status=1)
+    assert "broken.mp4: not a video" in output
+    assert "overall" in output
+
+
+def test_a_folder_and_a_bag_give_the_same_rows_and_a_bag_can_be_written(flight, tmp_path):
+    bag = write_bag(tmp_path / "bag", [frame.image for frame in open_sequence(flight)], yaw=1.0)
+    irst("detect", flight, "--out", tmp_path / "folder.csv", "--video", tmp_path / "a.mp4")
+    irst("detect", bag, "--out", tmp_path / "bag.csv")
+    irst("detect", bag, "--out", tmp_path / "out", "--set", "camera.fixed_frame=map")
+    from_folder, from_bag = rows(tmp_path / "folder.csv"), rows(tmp_path / "bag.csv")
+    assert ",".join(from_folder[0]) == "frame,stamp,x,y,w,h,score,track_id"
+    assert [row | {"stamp": 0} for row in from_folder] == [row | {"stamp": 0} for row in from_bag]
+    assert cv2.VideoCapture(str(tmp_path / "a.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 60
+    with AnyReader([tmp_path / "out"]) as reader:
+        messages = [reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()]
+    assert len(messages) == 120
+    assert messages[0].header.stamp.sec == START // 10**9
+    tracks = [m for m in messages if hasattr(m, "tracks")][-1]
+    assert tracks.bearing_frame == "map"
+    assert tracks.tracks[0].bearing.azimuth == pytest.approx(1.0, abs=0.25)
+
+
+def test_lock_and_tracker_only(flight, tmp_path):
+    truth = [row for row in rows(flight.with_suffix(".csv")) if row["track_id"] == "1"]
+    pixel = f"{truth[0]['x']},{truth[0]['y']}"
+    irst("detect", flight, "--lock", pixel, "--tracker-only", "--out", tmp_path / "a.csv")
+    found = [float(row["x"]) for row in rows(tmp_path / "a.csv")]
+    assert found == pytest.approx([float(row["x"]) for row in truth], abs=2)
+    assert "needs --lock" in irst("detect", flight, "--tracker-only", status=1)
+
+
+def test_no_output_overwrites_an_input(flight, tmp_path):
+    labels = flight.with_suffix(".csv")
+    before = labels.read_bytes()
+    assert "is an input" in irst("detect", flight, "--out", labels, status=1)
+    assert "never overwritten" in irst("detect", flight, "--out", flight, status=1)
+    assert "exists" in irst("simulate", flight, status=1)
+    assert labels.read_bytes() == before
+    irst("detect", flight, "--video", video := tmp_path / "a.mp4")
+    assert "is an input" in irst("detect", video, "--video", video, status=1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_readable_files(flight, tmp_path, number):
+    (long := tmp_path / "long").mkdir()
+    for k in range(3000):
+        (long / f"{k}.png").symlink_to(flight / f"{k % 60}.png")
+    out, video = tmp_path / "a.csv", tmp_path / "a.mp4"
+    with subprocess.Popen([*COMMAND, "detect", long, "--out", out, "--video", video]) as process:
+        while process.poll() is None and (not out.exists() or out.stat().st_size < 500):
+            time.sleep(0.01)
+        process.send_signal(number)
+    assert all(row["track_id"].isdigit() for row in rows(out))
+    assert 0 < len(list(open_sequence(video))) < 3000
+
+
+def test_train_on_labelled_footage_and_stills(flight, tmp_path):
+    shutil.copytree(flight, tmp_path / "stills")
+    recipe = "steps: 2\nbatch: 4\ncrop: 48\nlearning_rate: 0.001\nmade_up_scenes: 1\nvalidation_batches: 1"
+    (tmp_path / "r.yaml").write_text(recipe)
+    weights = tmp_path / "w.safetensors"
+    irst("train", flight, tmp_path / "stills", "--recipe", tmp_path / "r.yaml", "--out", weights)
+    assert "60 frames" in irst("detect", flight, "--set", f"detector.weights={weights}")
+
+
+def test_bench_compares_with_the_paper_network():
+    assert "× the paper network's speed" in irst(
+        "bench", "--frames", 3, "--rounds", 1, "--size", "64x48"
+    )

@@ -1,0 +1,106 @@
+import os
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import torch
+from staging import ordinary, pipeline, positions, run, score
+
+from irst_ros import InputError
+from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
+from irst_ros.detection.engines import EngineFailure
+from irst_ros.detection.engines.pytorch import TorchEngine
+from irst_ros.detection.network.paper import PaperNetwork
+from irst_ros.models.modules import tensors_of
+from irst_ros.models.weights import write_weights
+
+ENGINES = [
+    "onnxruntime",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
+]
+
+
+def assert_same_heatmaps(results, reference, tolerance):
+    for one, other in zip(results, reference, strict=True):
+        np.testing.assert_allclose(one.heatmap.scores(), other.heatmap.scores(), atol=tolerance)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("refine", [False, True])
+def test_each_engine_matches_eager_torch(engine, refine):
+    images = [image[:-3, :-21] for image in ordinary()[0][:25]]
+    reference = run(images, detector__engine="torch", detector__refine_alignment=refine)
+    assert reference[-1].heatmap.scores().max() > 0.5
+    results = run(images, detector__engine=engine, detector__refine_alignment=refine)
+    assert_same_heatmaps(results, reference, 0.05)
+
+
+def test_half_precision_on_fixed_buffers_matches_too():
+    """All of the CUDA engine but its graph, on the CPU."""
+    images, runner = ordinary()[0][:12], pipeline()
+    runner._detector.engine = TorchEngine(read_detector(), False, "cpu", torch.float16)
+    results = [runner.process(image, k / 30) for k, image in enumerate(images)]
+    assert_same_heatmaps(results, run(images, detector__engine="torch"), 0.05)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_paper_preset_runs_in_each_engine(tmp_path, engine):
+    torch.manual_seed(0)
+    network = PaperNetwork()
+    network.decoder[-1].bias.data[0] = 0
+    network.decoder[-1].weight.data *= 30
+    write_weights(path := tmp_path / "paper", Architecture(preset="paper"), tensors_of(network))
+    images = [image[:44, :60] for image in ordinary()[0][:4]]
+    reference, results = (
+        run(images, detector__weights=str(path), detector__engine=name, tracker__mode="none")
+        for name in ("torch", engine)
+    )
+    assert np.ptp(reference[-1].heatmap.scores()) > 0.05
+    assert_same_heatmaps(results, reference, 0.01)
+
+
+def test_export_happens_once_and_again_if_the_kept_file_is_damaged(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    caplog.set_level("INFO", "irst_ros")
+    settings = {"detector__engine": "onnxruntime", "tracker__mode": "none"}
+    images = ordinary()[0][:5]
+    first = positions(run(images, **settings))
+    run(images, **settings)
+    assert caplog.text.count("exporting") == 1
+    os.truncate(next(tmp_path.rglob("*.onnx")), 100)
+    assert positions(run(images, **settings)) == first
+
+
+def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
+    class Failing:
+        def run(self, image, references):
+            raise EngineFailure("CUDA error: launch failure")
+
+    (images, labels), runner, results = ordinary(), pipeline(), []
+    for k, image in enumerate(images):
+        if k == 25:
+            runner._detector.engine = Failing()
+        results.append(runner.process(image, k / 30))
+    assert "the GPU failed (CUDA error: launch failure); going on with ONNX" in caplog.text
+    assert score(results, labels).idf1 > 0.95
+
+
+def saved(**header):
+    return safetensors.numpy.save({"w": np.zeros(1)}, {"format": "irst_ros.detector"} | header)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (BUNDLED.read_bytes()[:-50], "cannot load"),
+        (b"\x80\x04cos\ngetcwd\n)R.", "cannot load"),
+        (saved(format="other"), "no irst_ros detector"),
+        (saved(format_version="2"), "format version is 2"),
+        (saved(format_version="1", architecture="{}"), "do not fit"),
+    ],
+    ids=["cut", "pickle", "foreign", "newer", "other tensors"],
+)
+def test_bad_weights_name_the_file_and_the_cause(tmp_path, content, cause):
+    (path := tmp_path / "bad.safetensors").write_bytes(content)
+    with pytest.raises(InputError, match=f"bad.safetensors: .*{cause}"):
+        pipeline(detector__weights=str(path))

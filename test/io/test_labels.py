@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from irst_ros import InputError
+from irst_ros.io.labels import Label, read_labels
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    def read(name, text):
+        (path := tmp_path_factory.getbasetemp() / name).write_bytes(text.encode())
+        return read_labels(path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "frame,x,y,w,h,class\n3,1.5,2,4,5,drone\n",
+        "\ufeffFrame;X;Y;W;H\r\n\r\n3;1,5;2;4;5\r\n;;;;\r\n",
+        'Flight 2\n\n"y", x ,frame,width,height,\n2,"1.5",3.0,4,5,\n',
+    ],
+)
+def test_csv_as_spreadsheets_save_it(read, text):
+    assert read("a.csv", text) == {3: [Label(1.5, 2, 4, 5)]}
+
+
+def test_huis_format_with_its_quirks(read):
+    text = (
+        "0\tdata8\t4\t2\t\r\nframe:0\t2\tobject:1\t7\t8\t\tobject:2 9 10\r\n"
+        "frame:1\t0\tobject:1\t0\t0\r\nframe:2\tobject:1\t5\t6\r\nframe:3\r\n"
+    )
+    first = [Label(7, 8, track_id="1"), Label(9, 10, track_id="2")]
+    assert read("a.txt", text) == {0: first, 2: [Label(5, 6, track_id="1")]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "1,2,3", "no header"),
+        ("a.csv", "frame,x,y\n1,2,nan", "line 2: y is 'nan'"),
+        ("a.csv", "frame,x,y\n1,2,5,3,5", "line 2 has 5 cells"),
+        ("a.txt", "frame:1 2 object:1 3 4", "counts 2 targets but lists 1"),
+    ],
+)
+def test_errors_name_the_file_and_the_cause(read, name, text, cause):
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        read(name, text)
+
+
+pieces = st.sampled_from(["frame,x,y\n", "frame:", "object:", *'12,;. \n"-e\0'])
+
+
+@given(st.sampled_from(["a.csv", "a.txt"]), st.lists(pieces, max_size=25))
+def test_malformed_labels_never_crash(read, name, parts):
+    try:
+        assert all(frame >= 0 for frame in read(name, "".join(parts)))
+    except InputError as error:
+        assert name in str(error)

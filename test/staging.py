@@ -1,0 +1,65 @@
+"""Small scripted flights, and ways to run them."""
+
+import functools
+
+import numpy as np
+
+from irst_ros import Pipeline, Settings
+from irst_ros.evaluation.scoring import score_sequence
+from irst_ros.io.labels import Label
+from irst_ros.simulation.flight import Body
+from irst_ros.simulation.scenario import Scenario, raw_frames
+from irst_ros.simulation.scenes import make_scene
+from irst_ros.simulation.sprites import Sprite
+
+SIDE = 192
+
+
+@functools.cache
+def scene(sky, seed):
+    return make_scene(np.random.default_rng(seed), 384, sky)
+
+
+def target(start, velocity=(0.8, 0.3), size=2.0, peak=60.0, **more):
+    sprite = Sprite(np.random.default_rng(1), size, 0.6)
+    brightness = peak if callable(peak) else lambda time: peak
+    return Body(
+        sprite, np.array(start, float), lambda t: np.multiply(velocity, t), brightness, **more
+    )
+
+
+def footage(*bodies, frames=50, sky=0.0, speed=0.5, seed=3, pan=None, size=(SIDE, SIDE)):
+    """Mono16 images, and each one's labels."""
+    flight = Scenario(*size, targets=0, seed=seed, camera_speed=speed).flight(scene(sky, seed))
+    flight.bodies, flight.pan = list(bodies), pan or flight.pan
+    images, truths = zip(*raw_frames(flight, frames), strict=True)
+    labels = [[Label(x, y, track_id=str(k)) for k, (x, y, _, _) in t.items()] for t in truths]
+    return list(images), labels
+
+
+@functools.cache
+def ordinary():
+    return footage(target((50, 70)), target((140, 130), (-0.7, 0.2)), frames=60)
+
+
+def pipeline(**settings):
+    """Names are written with __ for the dot."""
+    return Pipeline(Settings().updated({k.replace("__", "."): v for k, v in settings.items()}))
+
+
+def run(images, stamps=None, **settings):
+    runner = pipeline(**settings)
+    stamps = np.arange(len(images)) / 30 if stamps is None else stamps
+    return [runner.process(image, stamp) for image, stamp in zip(images, stamps, strict=True)]
+
+
+def score(results, labels, start=10):
+    return score_sequence(zip([r.detections for r in results[start:]], labels[start:], strict=True))
+
+
+def ids(results):
+    return {detection.track_id for result in results for detection in result.detections}
+
+
+def positions(results):
+    return [[(round(d.x, 2), round(d.y, 2)) for d in result.detections] for result in results]

@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+from staging import footage, ids, ordinary, pipeline, run, score, target
+
+from irst_ros import InputError, TrackState
+
+
+def states(results, track_id):
+    return [t.state for result in results for t in result.tracks if t.id == track_id]
+
+
+@pytest.mark.parametrize("sky", [0.0, 1.2])
+@pytest.mark.parametrize("sizes", [(2, 2), (1, 5)])
+def test_ids_survive_a_crossing(sky, sizes):
+    pair = target((56, 80), (1, 0.4), sizes[0]), target((136, 84), (-1, 0.3), sizes[1])
+    images, labels = footage(*pair, frames=80, sky=sky)
+    results = run(images)
+    assert len(ids(results)) == 2
+    assert score(results, labels, start=55).idf1 == 1
+    assert score(results, labels).idf1 > 0.9
+
+
+@pytest.mark.parametrize("sky", [0.0, 1.2])
+def test_an_id_survives_half_a_second_of_occlusion(sky):
+    images, labels = footage(
+        target((50, 70), peak=lambda t: 60 * (not 30 <= t < 45)), frames=60, sky=sky
+    )
+    results = run(images)
+    (track_id,) = ids(results)
+    assert states(results[32:45], track_id) == [TrackState.COASTING] * 13
+    assert not ids(results[34:45])
+    assert score(results, labels, start=46).f1 == 1
+
+
+@pytest.mark.parametrize("sky", [0.0, 1.2])
+def test_ids_survive_a_jerk_of_40_px(sky):
+    pair = target((90, 70)), target((120, 120), (-0.5, 0))
+    images, labels = footage(*pair, pan=lambda t: np.array([32, 24]) * (t >= 30), sky=sky)
+    results = run(images)
+    assert len(ids(results)) == 2
+    assert score(results, labels, start=32).idf1 == 1
+
+
+def test_size_follows_targets_that_grow_and_shrink_at_once():
+    growing = target((50, 60), (0.5, 0.1), 3, growth=lambda t: 5 ** (t / 99))
+    shrinking = target((140, 140), (-0.5, 0), 3, growth=lambda t: 5 ** (1 - t / 99))
+    results = run(footage(growing, shrinking, frames=100, sky=1.2)[0])
+    assert len(ids(results)) == 2
+    for time, result in list(enumerate(results))[5:]:
+        found = sorted(result.detections, key=lambda detection: detection.y)
+        for detection, body in zip(found, (growing, shrinking), strict=True):
+            true_size = body.sprite.extent(body.growth(time)).max()
+            assert max(detection.width, detection.height) == pytest.approx(true_size, rel=0.25)
+
+
+def test_fusion_misses_fewer_weak_targets_than_a_plain_kalman_tracker():
+    misses = {"fused": 0, "kalman": 0}
+    for seed in range(4):
+        fading = [
+            target((40, 40 + 35 * k), (0.9, 0.1), peak=lambda t: 50 if t % 40 < 20 else 13)
+            for k in range(4)
+        ]
+        images, labels = footage(*fading, frames=80, seed=seed)
+        for mode in misses:
+            misses[mode] += score(run(images, tracker__mode=mode), labels).misses
+    assert misses["fused"] < misses["kalman"]
+
+
+def test_a_strong_target_is_reported_at_once_and_velocity_leaves_out_the_camera():
+    images, _ = footage(target((60, 90), (0.8, 0.3), 3, 120), sky=0.6, speed=1)
+    results = run(images)
+    assert len(results[0].detections) == 1
+    (track,) = [track for track in results[-1].tracks if track.state == TrackState.CONFIRMED]
+    assert track.velocity == pytest.approx((24, 9), abs=4)
+    assert track.age == pytest.approx(49 / 30, abs=0.01)
+    assert track.signal_to_clutter > 5
+
+
+def test_a_target_that_leaves_ends_and_returns_with_a_new_id():
+    body = target((30, 90))
+    body.path = lambda t: np.array([2 * abs(t - 20) - 40, 0])
+    results = run(footage(body, speed=0)[0])
+    first, second = sorted(ids(results))
+    assert ids(results[:15]) == {first}
+    assert ids(results[-10:]) == {second}
+    assert states(results, first)[-1] == TrackState.LOST
+    assert states(results, first).count(TrackState.LOST) == 1
+
+
+def test_a_track_does_not_stay_on_clutter():
+    vanishing = target((60, 100), (1, 0), peak=lambda t: 60 * (t < 40))
+    rock = target((100, 100), (0, 0), is_target=False)
+    results = run(footage(vanishing, rock, frames=120)[0])
+    assert ids(results[30:36])
+    assert not ids(results[-30:])
+
+
+def locked_run(images, x, y, **settings):
+    runner = pipeline(**settings)
+    track_id = runner.lock(x, y)
+    return runner, track_id, [runner.process(image, k / 30) for k, image in enumerate(images)]
+
+
+def test_the_attention_tracker_alone_follows_a_lock():
+    images, labels = ordinary()
+    _, track_id, results = locked_run(images, 51, 69, tracker__mode="attention")
+    assert ids(results) == {track_id}
+    assert score(results, [frame[:1] for frame in labels], start=0).f1 == 1
+
+
+def test_a_lock_holds_what_the_detector_ignores_until_it_is_released():
+    images, labels = footage(target((100, 100), (0, 0), 3, -70), frames=100)
+    runner, track_id, results = locked_run(images[:50], 100, 100)
+    assert score(results, labels[:50], start=0).f1 == 1
+    runner.unlock()
+    later = [runner.process(image, (50 + k) / 30) for k, image in enumerate(images[50:])]
+    assert states(later, track_id)[-1] == TrackState.LOST
+
+
+def test_lock_by_id_or_pixel_and_reset():
+    images, _ = ordinary()
+    runner = pipeline()
+    one, other = [runner.process(image, k / 30) for k, image in enumerate(images[:20])][
+        -1
+    ].detections
+    assert runner.lock(track_id=one.track_id) == one.track_id
+    assert runner.lock(other.x + 1, other.y) == other.track_id
+    assert [t.id for t in runner.process(images[20], 20 / 30).tracks if t.locked] == [
+        other.track_id
+    ]
+    with pytest.raises(InputError, match="no such track"):
+        runner.lock(track_id=9999)
+    with pytest.raises(InputError, match="outside the picture"):
+        runner.lock(500, 20)
+    runner.reset()
+    later = [runner.process(image, k / 30) for k, image in enumerate(images[:20])]
+    assert min(ids(later)) > other.track_id

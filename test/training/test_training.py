@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+import torch
+from staging import ordinary, run, scene
+
+from irst_ros import InputError
+from irst_ros.detection.architecture import Architecture
+from irst_ros.detection.heatmap import Heatmap, one_per_target
+from irst_ros.detection.network.alignment import warp_by_homography
+from irst_ros.training import losses
+from irst_ros.training.detector_samples import DetectorSamples
+from irst_ros.training.labels import label_maps
+from irst_ros.training.loop import Trainer
+from irst_ros.training.recipe import read_recipe
+
+
+@pytest.mark.parametrize("stride", [1, 4])
+def test_labels_decode_to_the_target(stride):
+    maps = label_maps(np.array([[20.3, 41.9, 6, 3]]), 64, stride)
+    (peak,) = one_per_target(Heatmap(maps, stride, (64, 64)).peaks(0.9, 99))
+    np.testing.assert_allclose(peak[:4], [20.3, 41.9, 6, 3], atol=1e-4)
+
+
+def test_the_masked_loss_worked_by_hand():
+    loss = losses.masked_loss(torch.zeros(1, 2), torch.tensor([[1.0, 0.1]]))
+    assert loss.item() == pytest.approx(0.5**2 + 0.3 * 0.4**2)
+
+
+def test_the_triplet_loss_is_bounded_and_ignores_unseen_pixels():
+    current, seen = torch.zeros(1, 2), torch.tensor([[True, False]])
+    good, bad = torch.tensor([[0.0, 9]]), torch.tensor([[1e6, 0]])
+    assert losses.triplet_loss(good, bad, current, seen).item() == pytest.approx(-1)
+    assert losses.triplet_loss(bad, good, current, seen).item() == pytest.approx(1)
+
+
+def test_a_samples_homographies_align_its_frames():
+    rng, make, agreement = np.random.default_rng(0), DetectorSamples(Architecture(), 64), []
+    for _ in range(30):
+        frames, to_source, _ = (torch.tensor(x).float() for x in make(rng, scene(0.0, 3)))
+        older = warp_by_homography(frames[None, -2:-1], to_source[-1:])[0, 0]
+        if (seen := older.isfinite()).sum() > 500:
+            agreement.append(np.corrcoef(older[seen], frames[-1][seen])[0, 1])
+    assert np.median(agreement) > 0.8
+
+
+def small(name, steps, **more):
+    sizes = {"batch": 4, "made_up_scenes": 2, "validation_batches": 4, "checkpoint_steps": 2}
+    return read_recipe(name, steps=steps, **sizes | more)
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "crop", "setting"),
+    [("fast", 120, 48, "detector"), ("paper", 12, 32, "detector"), ("tracker", 60, 48, "tracker")],
+)
+def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, setting):
+    out = tmp_path / "w.safetensors"
+    recipe = small(name, steps, crop=crop, checkpoint_steps=steps // 12)
+    held_out = [p.validation_loss for p in Trainer(recipe, out).run([]) if p.validation_loss]
+    assert min(held_out[1:]) < held_out[0]
+    images = [image[:48, :48] for image in ordinary()[0][:3]]
+    assert np.isfinite(run(images, **{f"{setting}__weights": str(out)})[-1].heatmap.cells).all()
+
+
+def test_an_interrupted_run_resumes_and_a_finished_one_is_not_overwritten(tmp_path):
+    out, recipe = tmp_path / "w.safetensors", small("fast", 6, crop=32)
+    for progress in Trainer(recipe, out).run([]):
+        if progress.step == 3:
+            break
+    with pytest.raises(InputError, match="another recipe"):
+        Trainer(small("fast", 7, crop=32), out)
+    assert [progress.step for progress in Trainer(recipe, out).run([])] == [3, 4, 5, 6]
+    with pytest.raises(InputError, match="exists"):
+        Trainer(recipe, out)
