@@ -27,7 +27,7 @@ class Clock:
 
     def tick(self, stamp: float) -> float:
         """Seconds since the previous frame."""
-        if not math.isfinite(stamp):
+        if not math.isfinite(stamp) or (stamp == 0 and self._ticks):
             return self.usual_interval
         if not self._ticks:
             self._first = self._latest = stamp

@@ -57,7 +57,7 @@ class Pipeline:
         with self._between_frames:
             if self._begins_anew(image, stamp):
                 self._restart(intensity.shape)
-            self._unseen += self._clock.tick(stamp)
+            self._unseen += self._clock.tick(float(stamp))
             if self._last is not None and _are_equal(image, self._last[0]):
                 return self._repeat(self._last[1])
             interval, self._unseen = self._unseen, 0.0

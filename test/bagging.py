@@ -13,6 +13,7 @@ def write_bag(path, images, kind="mcap", topics=("/cam/image_raw",), yaw=None):
     is_ros1 = kind == "ros1"
     store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_HUMBLE)
     types = {name.split("/")[-1]: cls for name, cls in store.types.items()}
+    types["Time"] = store.types["builtin_interfaces/msg/Time"]
     serialize = store.serialize_ros1 if is_ros1 else store.serialize_cdr
     plugin = rosbag2.StoragePlugin.MCAP if kind == "mcap" else rosbag2.StoragePlugin.SQLITE3
     connections = {}

@@ -7,7 +7,10 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.imaging.conditioning import condition, thumbnail
+from irst_ros.imaging.geometry import is_inside, transform
 from irst_ros.imaging.intensity import to_intensity
+from irst_ros.imaging.motion import MotionEstimator
 from irst_ros.io.frame import Frame
 
 Alter = Callable[[Array, int], Array]
@@ -18,14 +21,14 @@ SHUTTER_PERIOD, SHUTTER_START, SHUTTER_FRAMES = 150, 70, 15
 @dataclass(frozen=True)
 class Change:
     pixels: Alter = lambda grey, position: grey
-    timing: Callable[[Iterator[Frame]], Iterator[Frame]] = iter
+    frames: Callable[[Iterator[Frame]], Iterator[Frame]] = iter
     settings: Mapping[str, object] = field(default_factory=dict)
     """What a user of such a camera has to set."""
 
 
 def applied(change: Change, frames: Iterable[Frame]) -> Iterator[Frame]:
     """A frame that is shown again keeps its number, and so its labels."""
-    return change.timing(
+    return change.frames(
         replace(frame, image=change.pixels(to_intensity(frame.image), position))
         for position, frame in enumerate(frames)
     )
@@ -65,13 +68,18 @@ def _defective(lit_share: float) -> Alter:
     return alter
 
 
-def _with_fire(grey: Array, position: int) -> Array:
-    height, width = grey.shape
-    flames = np.zeros_like(grey)
-    flicker = np.random.default_rng(position).uniform(0.9, 1.1, 2)
-    axes = np.rint(flicker * (24, 20)).astype(int).tolist()
-    cv2.ellipse(flames, (width * 4 // 5, height - 15), axes, 0, 0, 360, 6000, -1)
-    return _raw(grey + cv2.GaussianBlur(flames, (0, 0), 1.5))
+def _burning(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """A fire that stays on the ground. When it leaves the picture, another starts."""
+    rng, estimator, place = np.random.default_rng(0), MotionEstimator(), np.full((1, 2), -1e3)
+    for frame in frames:
+        grey = frame.image
+        motion = estimator.update(*thumbnail(condition(grey)))
+        place = transform(np.linalg.inv(motion.to_previous), place)
+        if not is_inside(place, grey.shape):
+            place = np.array([grey.shape[::-1]]) * (0.75, 0.9)
+        flames = np.zeros_like(grey)
+        cv2.ellipse(flames, (place[0], rng.uniform(0.9, 1.1, 2) * (48, 40), 0), 6000, -1)
+        yield replace(frame, image=_raw(grey + cv2.GaussianBlur(flames, (0, 0), 1.5)))
 
 
 def _recalibrated(grey: Array, position: int) -> Array:
@@ -113,9 +121,9 @@ FORMS = {
 FAULTS = {
     "gain and offset steps": Change(_stepped),
     "shutter freeze": Change(_recalibrated, _frozen),
-    "each frame three times": Change(timing=_tripled),
-    "uneven intervals": Change(timing=_uneven),
+    "each frame three times": Change(frames=_tripled),
+    "uneven intervals": Change(frames=_uneven),
     "hot pixels, 1 in 1,000": Change(_defective(1.0)),
     "blinking pixels, 1 in 1,000": Change(_defective(0.5)),
-    "saturated fire": Change(_with_fire),
+    "saturated fire": Change(frames=_burning),
 }

@@ -32,13 +32,14 @@ def to_intensity(image: Array) -> Array:
     if image.shape[2:] in ((3,), (4,)):
         colour = image if image.dtype == np.uint8 else image.astype(np.float32)
         image = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
-    grey = image.reshape(image.shape[:2]).astype(np.float32, order="C")
+    with np.errstate(over="ignore"):
+        grey = image.reshape(image.shape[:2]).astype(np.float32, order="C")
     return _fill_gaps(grey) if has_gaps else grey
 
 
 def _fill_gaps(grey: Array) -> Array:
     """Replace NaN and infinity by the mean of nearby pixels, so that a gap is no target."""
-    known = np.isfinite(grey)
+    known = np.abs(grey) < 1e15  # some drivers mark a gap with the largest float
     if known.all():
         return grey
     if not known.any():

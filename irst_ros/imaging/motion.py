@@ -12,6 +12,7 @@ CORNERS = 64
 FEWEST_INLIERS = 8
 INLIER_PIXELS = 0.7
 KEYFRAME_AGE = 40
+POOR_FRAMES = 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class MotionEstimator:
         self._keyframe: Array | None = None
         self._corners: Array = np.empty((0, 2), np.float32)
         self._key_to_previous = np.eye(3)
-        self._age = 0
+        self._age = self._poor_frames = 0
 
     def update(self, thumbnail: Array, factor: int) -> Motion:
         """Take the next frame's thumbnail, which is `factor` times smaller than the frame."""
@@ -47,7 +48,10 @@ class MotionEstimator:
         self._age += 1
         centre = centre_of(thumbnail.shape)[None]
         travelled = np.abs(transform(key_to_current, centre) - centre).max()
-        if quality < 0.5 or travelled > 0.1 * min(thumbnail.shape) or self._age >= KEYFRAME_AGE:
+        is_due = travelled > 0.1 * min(thumbnail.shape) or self._age >= KEYFRAME_AGE
+        # A smeared frame matches badly. As a keyframe it would pass its error on to later ones.
+        self._poor_frames = self._poor_frames + 1 if quality < 0.5 else 0
+        if self._poor_frames >= POOR_FRAMES or (is_due and not self._poor_frames):
             self._set_keyframe(thumbnail)
         enlarge = translation((factor - 1) / 2, (factor - 1) / 2) @ np.diag([factor, factor, 1.0])
         return Motion(enlarge @ (step / step[2, 2]) @ np.linalg.inv(enlarge), quality)
@@ -57,7 +61,8 @@ class MotionEstimator:
         half = cv2.pyrDown(thumbnail)
         corners = cv2.goodFeaturesToTrack(half, CORNERS, 0.02, max(half.shape) / 18)
         self._corners = np.empty((0, 2), np.float32) if corners is None else 2 * corners[:, 0]
-        self._keyframe, self._key_to_previous, self._age = thumbnail, np.eye(3), 0
+        self._keyframe, self._key_to_previous = thumbnail, np.eye(3)
+        self._age = self._poor_frames = 0
 
     def _register(self, thumbnail: Array) -> tuple[Array, float] | None:
         if self._keyframe is None or len(self._corners) < FEWEST_INLIERS:

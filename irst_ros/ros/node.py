@@ -1,6 +1,7 @@
 """The `irst` lifecycle node. Configuring loads the networks; activating starts on the images."""
 
 import traceback
+from collections.abc import Callable
 
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.service import Service
@@ -13,6 +14,22 @@ from irst_ros.ros.parameters import declare_settings
 from irst_ros.ros.services import create_services
 from irst_ros.settings import Settings
 
+Transition = Callable[["IrstNode", LifecycleState], TransitionCallbackReturn]
+
+
+def _explained(transition: Transition) -> Transition:
+    """rclpy swallows a transition's exception without a word."""
+
+    def run(node: "IrstNode", state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            return transition(node, state)
+        except Exception as error:
+            cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
+            node.get_logger().error(cause)
+            return TransitionCallbackReturn.FAILURE
+
+    return run
+
 
 class IrstNode(LifecycleNode):
     def __init__(self) -> None:
@@ -21,18 +38,15 @@ class IrstNode(LifecycleNode):
         self._activity: Activity | None = None
         declare_settings(self, self._apply)
 
+    @_explained
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        try:
-            pipeline = Pipeline(self.settings)
-        except Exception as error:  # rclpy would swallow it without a word
-            cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
-            self.get_logger().error(cause)
-            return TransitionCallbackReturn.FAILURE
+        pipeline = Pipeline(self.settings)
         self.get_logger().info(f"engine: {pipeline.engine_name}")
         outputs = Outputs(self, self.settings.camera)
         self._configured = pipeline, outputs, create_services(self, pipeline)
         return super().on_configure(state)
 
+    @_explained
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._configured is not None
         pipeline, outputs, _ = self._configured

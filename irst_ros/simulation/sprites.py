@@ -13,7 +13,9 @@ WIDTH_PER_SIGMA = 2.355
 class Sprite:
     """A body with wings or rotors: Gaussian parts, blurred by the point-spread function."""
 
-    def __init__(self, rng: np.random.Generator, size: float, blur: float, hardness: float = 0.0) -> None:
+    def __init__(
+        self, rng: np.random.Generator, size: float, blur: float, hardness: float = 0.0
+    ) -> None:
         """`hardness` above 1 gives a flat top and a sharp edge; 0 leaves it to chance."""
         self.size = size
         self._blur = blur

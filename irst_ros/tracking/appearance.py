@@ -15,7 +15,9 @@ from irst_ros.tracking.response import Response
 
 SEARCH_SCALES = np.array([1 / 1.2, 1, 1.2])
 # Each change of scale must earn this much, or noise would walk the size away.
-SCALE_PENALTY = 0.25
+SCALE_PENALTY = 0.1
+TILES = np.argwhere(np.ones((5, 5))) - 2
+UPDATE_RATE, ANCHOR_SHARE = 0.1, 0.6
 
 
 @dataclass
@@ -25,12 +27,24 @@ class Appearance:
     target_channels: Array
     size_channels: Array
 
-    def update(self, response: Response, x: float, y: float, rate: float) -> None:
-        """Blend in how the target looked at this place of a search."""
+    def __post_init__(self) -> None:
+        self._anchor = self.template.copy()
+
+    def update(self, response: Response, x: float, y: float, is_confirmed: bool) -> None:
+        """Blend in how the target looked at this place of a search.
+
+        Without the detector to confirm the place, small errors would add up until the template
+        showed something else. It then stays tied to the last template that was confirmed.
+        """
         column, row = np.rint(((x, y) - response.centre) / response.cell).astype(int) + REACH
-        if min(row, column) >= 0 and max(row, column) <= 2 * REACH:
-            patch = response.features[:, row : row + TEMPLATE, column : column + TEMPLATE]
-            self.template += rate * (patch - self.template)
+        if min(row, column) < 0 or max(row, column) > 2 * REACH:
+            return
+        patch = response.features[:, row : row + TEMPLATE, column : column + TEMPLATE]
+        if is_confirmed:
+            self.template = self._anchor = self.template + UPDATE_RATE * (patch - self.template)
+        else:
+            blend = ANCHOR_SHARE * self._anchor + (1 - ANCHOR_SHARE) * patch
+            self.template = self.template + UPDATE_RATE * (blend - self.template)
 
 
 class AttentionTracker:
@@ -87,6 +101,13 @@ class AttentionTracker:
             Response(response, region.centre, region.cell, seen)
             for response, region, seen in zip(logits, regions, features, strict=True)
         ]
+
+    def search_around(self, image: Array, region: Region, look: Appearance) -> Response:
+        """The best of the regions around one in which the target was not found."""
+        steps = np.round(2 * REACH * region.cell) * TILES
+        regions = [region._replace(centre=region.centre + step) for step in steps]
+        responses = self.search(image, regions, [look] * len(regions))
+        return max(responses, key=lambda response: response.logits.max())
 
     def growth(self, image: Array, targets: Sequence[Region], looks: Sequence[Appearance]) -> Array:
         """For each target, the one of three scales that fits its template best."""

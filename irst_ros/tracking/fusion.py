@@ -15,8 +15,10 @@ from irst_ros.tracking.kalman import log_density
 STRAY_DENSITY = -8.0
 WEAK_PEAK_PRICE = 1.3
 """How much nearer its prediction a peak must be for each unit of log-odds that it lacks."""
-MATCH_WEIGHT, MOST_MATCH = 0.5, 1.5
-LOCK_MATCH_OFFSET = 1.0
+MATCH_WEIGHT, MOST_MATCH = 1.0, 2.0
+LOCKED_MATCH_WEIGHT = 2.0
+EVEN_MATCH = 2.0
+"""A response of minus this is as common on a faint target as on clutter."""
 JUMP_PIXELS, JUMP_GAIN, JUMP_MISSES = 70.0, 2.0, 2
 CLEAR_PEAK, CLEAR_MATCH = 0.3, 1.0
 UNSEEN_LOGIT = -10.0
@@ -38,7 +40,7 @@ def find_candidates(
         xs, ys = track.response.grid()
         distances = (xs - track.filter.x) ** 2 + (ys - track.filter.y) ** 2
         variance = track.filter.position_variance + track.sighting_variance
-        x, y = track.response.peak(log_density(distances, variance))
+        x, y = track.response.peak(log_density(distances, variance) / _match_weight(track))
         reach = (2 + track.size / 2) ** 2
         if all((x - row[0]) ** 2 + (y - row[1]) ** 2 > reach for row in rows):
             rows.append([x, y, 0, 0, heatmap.logit_at(x, y) if heatmap else UNSEEN_LOGIT])
@@ -60,12 +62,12 @@ def assign(
     matches = np.zeros_like(gains)
     for gain, match, track in zip(gains, matches, tracks, strict=True):
         if track.response is not None:
-            logits = track.response.at(candidates[:, :2], outside=-4 if track.locked else 0)
+            logits = track.response.at(candidates[:, :2], -4 if track.locked else -EVEN_MATCH)
             if track.locked:
-                match[:] = logits + LOCK_MATCH_OFFSET
-                gain += match + 0.5 * detector.clip(-2, 0)
+                match[:] = logits + EVEN_MATCH
+                gain += _match_weight(track) * match + 0.5 * detector.clip(-2, 0)
                 continue
-            match[:] = (MATCH_WEIGHT * logits).clip(-MOST_MATCH, MOST_MATCH)
+            match[:] = (MATCH_WEIGHT * (logits + EVEN_MATCH)).clip(-MOST_MATCH, MOST_MATCH)
         # A clear peak is this track's or a new target's whatever it looks like.
         gain += WEAK_PEAK_PRICE * np.minimum(detector, 0) + np.where(detector > 0, 0.3, 1) * match
     # A jerk of the camera, or frames dropped unannounced, throw a target far from its prediction.
@@ -88,6 +90,10 @@ def assign(
             x, y, width, height, logit = candidates[c].tolist()
             matched[t] = c, Sighting(x, y, width, height, logit - threshold, float(matches[t, c]))
     return matched
+
+
+def _match_weight(track: Hypothesis) -> float:
+    return LOCKED_MATCH_WEIGHT if track.locked else 1.0
 
 
 def _squared_distances(tracks: Sequence[Hypothesis], points: Array) -> Array:

@@ -9,7 +9,6 @@ from irst_ros.settings import TrackerSettings
 from irst_ros.tracking.appearance import Appearance
 from irst_ros.tracking.crops import Region, region_around
 from irst_ros.tracking.kalman import MotionFilter, Rows, carry
-from irst_ros.tracking.lock_search import LockSearch
 from irst_ros.tracking.response import Response
 
 # Evidence is in log-odds above the detector's threshold.
@@ -20,7 +19,7 @@ TENTATIVE_MISS = 1.0
 # A track that moves over the ground is not clutter, so it may live on weaker peaks.
 MOVING_ALLOWANCE, RESTING_ALLOWANCE = 1.5, 0.3
 MOVED_PIXELS = 2.5
-RESTING_FRAMES = 45
+RESTING_FRAMES = 60
 LOCK_PATIENCE = 3.0
 REPORTED_MISSES = 2
 
@@ -45,7 +44,7 @@ class Hypothesis:
     height: float
     sign: int = 1
     state: TrackState = TrackState.TENTATIVE
-    lock: LockSearch | None = None
+    locked: bool = False
     evidence: float = 0.0
     strength: float = 0.0
     """The fused log-odds of recent sightings."""
@@ -57,15 +56,12 @@ class Hypothesis:
     response: Response | None = None
     searched: Region = field(init=False)
     _landmark: tuple[float, float] = field(init=False)
-    _resting_frames: int = RESTING_FRAMES
+    _resting_frames: int = 0
+    _rest_after: int = 0
 
     def __post_init__(self) -> None:
         self._landmark = self.filter.x, self.filter.y
         self.searched = self.region()
-
-    @property
-    def locked(self) -> bool:
-        return self.lock is not None
 
     @property
     def size(self) -> float:
@@ -77,7 +73,7 @@ class Hypothesis:
 
     @property
     def is_moving(self) -> bool:
-        return self._resting_frames < RESTING_FRAMES
+        return self._resting_frames < self._rest_after
 
     @property
     def is_reported(self) -> bool:
@@ -142,4 +138,6 @@ class Hypothesis:
         here = self.filter.x, self.filter.y
         self._resting_frames += 1
         if math.dist(here, self._landmark) > MOVED_PIXELS + self.size / 4:
+            # It has stopped once the next such stretch takes far longer than this one did.
+            self._rest_after = min(3 * self._resting_frames + 6, RESTING_FRAMES)
             self._landmark, self._resting_frames = here, 0

@@ -17,9 +17,9 @@ from irst_ros.results import Detection, Track, TrackState
 from irst_ros.settings import POLARITY_SIGNS, Settings
 from irst_ros.tracking.appearance import AttentionTracker
 from irst_ros.tracking.fusion import assign, find_candidates
+from irst_ros.tracking.ground import GroundMemory
 from irst_ros.tracking.hypothesis import MOST_EVIDENCE, STRONGEST_SIGHTING, Hypothesis, Sighting
 from irst_ros.tracking.kalman import MotionFilter
-from irst_ros.tracking.lock_search import LockSearch
 from irst_ros.tracking.report import to_detection, to_track
 from irst_ros.tracking.response import Response
 
@@ -31,7 +31,11 @@ START_MARGIN, CONTINUE_MARGIN = 0.3, 4.0
 KNOWN_MOTION, UNKNOWN_MOTION = 0.08, 4.0
 # A long gap is no evidence that a target has gone.
 LONGEST_MISS = 0.15
-TEMPLATE_RATE, LOCKED_TEMPLATE_RATE = 0.1, 0.05
+GOOD_MATCH = 1.0
+# Below the first, a locked target is sought further out, where it must reach the second.
+DOUBTFUL_MATCH, DISTANT_MATCH = -1.0, 0.5
+# Below this size the optics decide how wide a target looks.
+RESOLVED_PIXELS = 3.0
 
 
 class Tracked(NamedTuple):
@@ -60,6 +64,7 @@ class Tracker:
         """Begin a sequence. A lock that was asked for before its first frame still holds."""
         self._tracks, self._picture = [], None
         self._origin, self._visible = origin, visible
+        self._ground = GroundMemory()
 
     def update(
         self, picture: Picture, motion: Motion, heatmap: Heatmap | None, interval: float
@@ -68,7 +73,7 @@ class Tracker:
         threshold = logit_of(self.settings.detector.threshold)
         peaks = self._peaks(heatmap, threshold)
         self._predict(motion, interval)
-        self._search(picture, motion)
+        self._search(picture.conditioned)
         candidates = find_candidates(self._tracks, peaks, heatmap, threshold - START_MARGIN)
         matched = assign(self._tracks, candidates, threshold)
         self._correct(picture, {t: sighting for t, (_, sighting) in matched.items()}, interval)
@@ -77,10 +82,13 @@ class Tracker:
             self._lock_object(picture, *early)
         self._start(picture, np.delete(candidates, [c for c, _ in matched.values()], 0), threshold)
         self._learn(picture)
+        self._ground.remember(
+            picture.conditioned, {t.id: (t.filter.x, t.filter.y) for t in self._tracks}
+        )
         return self._report(picture, threshold)
 
     def lock_pixel(self, x: float, y: float) -> int:
-        self._attention_for_lock()
+        self._check_can_lock()
         if not (math.isfinite(x) and math.isfinite(y) and min(x, y) >= -0.5):
             raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the picture")
         if self._picture is None:
@@ -95,12 +103,12 @@ class Tracker:
         return self._lock_object(self._picture, next(self._ids), x, y)
 
     def lock_track(self, track_id: int) -> int:
-        attention = self._attention_for_lock()
+        self._check_can_lock()
         track = next((track for track in self._tracks if track.id == track_id), None)
         if track is None or self._picture is None:
             raise InputError(f"cannot lock on track {track_id}: there is no such track now")
         self.unlock()
-        track.lock, track.evidence = LockSearch(attention), MOST_EVIDENCE
+        track.locked, track.evidence = True, MOST_EVIDENCE
         track.state = max(track.state, TrackState.CONFIRMED)
         self._learn(self._picture)
         return track_id
@@ -108,14 +116,13 @@ class Tracker:
     def unlock(self) -> None:
         self._early_lock = None
         for track in self._tracks:
-            track.lock = None
+            track.locked = False
 
-    def _attention_for_lock(self) -> AttentionTracker:
+    def _check_can_lock(self) -> None:
         if self._attention is None:
             raise InputError(
                 f"tracker.mode '{self.settings.tracker.mode}' has no attention tracker to lock with"
             )
-        return self._attention
 
     def _lock_object(self, picture: Picture, track_id: int, x: float, y: float) -> int:
         here_x, here_y = ((x, y) - self._origin).tolist()
@@ -140,24 +147,23 @@ class Tracker:
         return peaks[:limit]
 
     def _predict(self, motion: Motion, interval: float) -> None:
+        self._ground.advance(motion)
         to_current = np.linalg.inv(motion.to_previous).tolist()
         for track in self._tracks:
             track.predict(interval, to_current, KNOWN_MOTION if motion.is_known else UNKNOWN_MOTION)
 
-    def _search(self, picture: Picture, motion: Motion) -> None:
+    def _search(self, image: Array) -> None:
         if self._attention is None:
             return
-        image, free = picture.conditioned, []
-        for track in self._tracks:
-            if track.appearance is not None and track.lock is not None:
-                track.response = track.lock.search(image, motion, track.searched, track.appearance)
-            elif track.appearance is not None:
-                free.append((track, track.appearance))
-        regions, looks = [track.searched for track, _ in free], [look for _, look in free]
-        for (track, _), response in zip(
-            free, self._attention.search(image, regions, looks), strict=True
-        ):
+        known = [(t, t.appearance) for t in self._tracks if t.appearance is not None]
+        regions = [self._ground.under(track.searched, track.id) for track, _ in known]
+        responses = self._attention.search(image, regions, [look for _, look in known])
+        for (track, look), region, response in zip(known, regions, responses, strict=True):
             track.response = response
+            if track.locked and response.logits.max() < DOUBTFUL_MATCH:
+                distant = self._attention.search_around(image, region, look)
+                if distant.logits.max() > DISTANT_MATCH:
+                    track.response = distant
 
     def _correct(self, picture: Picture, sightings: dict[int, Sighting], interval: float) -> None:
         unsized = []
@@ -166,16 +172,12 @@ class Tracker:
                 track.miss(min(interval, LONGEST_MISS), self.settings.tracker)
             else:
                 track.see(sighting, self.settings.tracker)
-                if track.lock is not None:
-                    track.lock.remember(picture.conditioned, sighting.x, sighting.y)
                 if track.appearance is not None and track.response is not None:
-                    rate = (
-                        TEMPLATE_RATE
-                        if sighting.detector > 0
-                        else LOCKED_TEMPLATE_RATE * track.locked
-                    )
-                    track.appearance.update(track.response, sighting.x, sighting.y, rate)
-                    if sighting.detector <= -1 and sighting.match > 0:
+                    is_like = sighting.match > GOOD_MATCH
+                    if sighting.detector > 0 or (track.locked and is_like):
+                        place = sighting.x, sighting.y
+                        track.appearance.update(track.response, *place, sighting.detector > 0)
+                    if sighting.detector <= -1 and is_like and track.size >= RESOLVED_PIXELS:
                         unsized.append((track, track.appearance))
             if not self._is_in_view(picture, track.filter.x, track.filter.y, masked_counts=True):
                 track.state = TrackState.LOST

@@ -31,7 +31,9 @@ def random_flight(rng: np.random.Generator, scene: Scene, side: int) -> Flight:
         scene,
         (side, side),
         _random_view(rng, scene, picture, side, untouched),
-        pan=Wander(rng, (speed, 30 + 25 * speed), (shake, 0.1 + 2 * shake), (jerks, 0.1 + 3 * jerks)),
+        pan=Wander(
+            rng, (speed, 30 + 25 * speed), (shake, 0.1 + 2 * shake), (jerks, 0.1 + 3 * jerks)
+        ),
         roll_and_zoom=Wander(rng, (min(speed, 1) * log_uniform(rng, 1e-5, 2e-3), 0.1)),
         sensor=None if untouched else Sensor(rng, noise, defects, video=rng.random() < 0.7),
         exposure=rng.uniform(0.4, 1) if jerks else rng.random() ** 2,

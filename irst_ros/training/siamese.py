@@ -1,5 +1,7 @@
 """Training for the tracker's light backbone: find a target again in a later frame."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -7,6 +9,8 @@ from torch import Tensor
 from irst_ros.arrays import Array
 from irst_ros.imaging.conditioning import compress, high_pass
 from irst_ros.imaging.geometry import is_inside
+from irst_ros.simulation.flight import Body
+from irst_ros.simulation.randomness import log_uniform
 from irst_ros.simulation.scenes import Scene
 from irst_ros.tracking.backbones import LightBackbone
 from irst_ros.tracking.correlation import REACH, SEARCH, TEMPLATE, match_logits
@@ -25,8 +29,12 @@ def siamese_sample(rng: np.random.Generator, scene: Scene, side: int) -> tuple[A
         if len(before) == len(now) and (seen := is_inside(now[:, :2], flight.shape)).any():
             break
     index = rng.choice(np.flatnonzero(seen))
+    # A target fades and flares. Fusion is for the frames in which it is weak.
+    flight_before = replace(
+        flight, bodies=[_scaled(b, log_uniform(rng, 0.6, 4)) for b in flight.bodies]
+    )
     origin = np.round(before[index, :2] - side / 2).astype(int)
-    first, second = high_pass(flight.render(-age, origin)), high_pass(flight.render(0))
+    first, second = high_pass(flight_before.render(-age, origin)), high_pass(flight.render(0))
     level = frame_level(rng, flight, second)
     size = before[index, 2:].max() * rng.uniform(0.8, 1.25)
     start_x, start_y = before[index, :2] - origin
@@ -43,6 +51,10 @@ def siamese_sample(rng: np.random.Generator, scene: Scene, side: int) -> tuple[A
     label = np.exp(-(x**2 + y[:, None] ** 2) / (2 * 1.3**2))
     label[np.ix_(np.abs(y) <= 0.6, np.abs(x) <= 0.6)] = 1
     return template[0], search[0], label.astype(np.float32)
+
+
+def _scaled(body: Body, factor: float) -> Body:
+    return replace(body, peak=lambda time: factor * body.peak(time))
 
 
 def siamese_loss(network: LightNetwork, template: Tensor, search: Tensor, label: Tensor) -> Tensor:

@@ -103,8 +103,8 @@ def test_an_interrupted_run_leaves_readable_files(flight, tmp_path, number):
 
 def test_train_on_labelled_footage_and_stills(flight, tmp_path):
     shutil.copytree(flight, tmp_path / "stills")
-    recipe = "steps: 2\nbatch: 4\ncrop: 48\nlearning_rate: 0.001\nmade_up_scenes: 1\nvalidation_batches: 1"
-    (tmp_path / "r.yaml").write_text(recipe)
+    recipe = {"steps": 2, "batch": 4, "crop": 48, "learning_rate": 0.001, "made_up_scenes": 1}
+    (tmp_path / "r.yaml").write_text(json.dumps(recipe))
     weights = tmp_path / "w.safetensors"
     irst("train", flight, tmp_path / "stills", "--recipe", tmp_path / "r.yaml", "--out", weights)
     assert "60 frames" in irst("detect", flight, "--set", f"detector.weights={weights}")

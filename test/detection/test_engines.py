@@ -48,7 +48,8 @@ def test_the_paper_preset_runs_in_each_engine(tmp_path, engine):
     torch.manual_seed(0)
     network = PaperNetwork()
     network.decoder[-1].bias.data[0] = 0
-    network.decoder[-1].weight.data *= 30
+    for _ in range(25):  # until batch norm passes the signal on
+        network.from_frames(torch.randn(2, 4, 16, 16))
     write_weights(path := tmp_path / "paper", Architecture(preset="paper"), tensors_of(network))
     images = [image[:44, :60] for image in ordinary()[0][:4]]
     reference, results = (

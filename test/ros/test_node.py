@@ -34,6 +34,7 @@ def test_the_live_node_gives_what_the_pipeline_gives(start, flight):
         bench.listen(Image, f"irst/debug/{name}") for name in ("heatmap", "attention", "overlay")
     ]
     last = bench.feed(bench.publisher(), flight)
+    report = bench.next_report()
     assert centres(bench.detections) == positions(run(flight))
     confirmed = [track for track in last.tracks if track.state == Track.CONFIRMED]
     assert [d.id for d in bench.detections[-1].detections] == [str(t.id) for t in confirmed]
@@ -44,9 +45,7 @@ def test_the_live_node_gives_what_the_pipeline_gives(start, flight):
     for view in views:
         assert bench.wait_for(lambda view=view: view, 10)
         assert (view[-1].encoding, view[-1].width, view[-1].height) == ("bgr8", 640, 512)
-    bench.next_report()
-    report = bench.next_report()
-    assert report["frames_processed"] == "30"
+    assert bench.next_report()["frames_processed"] == "30"
     assert f"engine: {report['engine']}" in bench.log()
     assert float(report["registration_quality"]) > 0.5
 

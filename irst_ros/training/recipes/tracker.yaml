@@ -1,6 +1,6 @@
 # Makes the attention tracker's bundled backbone.
 network: tracker
-steps: 5000
+steps: 6000
 batch: 32
 crop: 64
 learning_rate: 0.004
