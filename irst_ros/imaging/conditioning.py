@@ -28,8 +28,9 @@ def clutter_level(detail: Array, visible: Array | None = None) -> float:
     magnitudes = np.abs(detail[::step, ::step]).ravel()
     if visible is not None and (seen := visible[::step, ::step].ravel()).any():
         magnitudes = magnitudes[seen]
-    rank = magnitudes.size * 19 // 20
-    level = np.minimum(magnitudes, np.partition(magnitudes, rank)[rank]).mean()
+    ranks = [magnitudes.size * percent // 100 for percent in (85, 95)]
+    high, higher = np.partition(magnitudes, ranks)[ranks]
+    level = np.minimum(magnitudes, min(2.5 * high, higher)).mean()
     # A rendered sky has no noise at all; then the strongest feature sets the scale.
     return max(float(level), cv2.norm(detail, cv2.NORM_INF) / 2000, 1e-6)
 

@@ -125,7 +125,7 @@ class AttentionTracker:
 
     def _both_streams(self, logits: Array) -> Array:
         """Eq. 2. The streams keep different channels, so it is their responses that add."""
-        return np.einsum("nsyx,s->nyx", logits, self._stream_weights)
+        return np.einsum("nsyx,s->nyx", logits, self._stream_weights) + self._backbone.match_offset
 
     def _rescaled(self, image: Array, targets: Sequence[Region], scales: Array) -> Array:
         regions = [target._replace(cell=target.cell * s) for target in targets for s in scales]

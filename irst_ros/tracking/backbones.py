@@ -13,6 +13,8 @@ BUNDLED = Path(__file__).parent / "bundled" / "light.safetensors"
 class Backbone(Protocol):
     margin: int
     """Cells that a crop loses on each side."""
+    match_offset: float
+    """Added to a response, so that its log-odds mean the same with any backbone."""
     target_channels: tuple[slice, int]
     """The channels that target attention chooses from, and how many it keeps."""
     size_channels: tuple[slice, int]
@@ -27,6 +29,7 @@ class LightArchitecture(Blueprint):
 
 class LightBackbone:
     margin = 3
+    match_offset = 0.0
     target_channels = slice(0, 32), 20
     size_channels = slice(0, 32), 12
 

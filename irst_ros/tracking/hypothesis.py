@@ -20,6 +20,8 @@ TENTATIVE_MISS = 1.0
 MOVING_ALLOWANCE, RESTING_ALLOWANCE = 1.5, 0.3
 MOVED_PIXELS = 2.5
 RESTING_FRAMES = 60
+LARGEST_AT_REST = 40.0
+"""Anything wider that stays put is a fire or a roof."""
 LOCK_PATIENCE = 3.0
 REPORTED_MISSES = 2
 
@@ -129,7 +131,8 @@ class Hypothesis:
         self.state = TrackState.COASTING if self.evidence > 0 or patient else TrackState.LOST
 
     def judge_tentative(self, settings: TrackerSettings) -> None:
-        if self.evidence >= settings.confirm_evidence and not self.misses:
+        could_be_target = self.size < LARGEST_AT_REST or self.is_moving
+        if self.evidence >= settings.confirm_evidence and not self.misses and could_be_target:
             self.state = TrackState.CONFIRMED
         elif self.evidence < -1:
             self.state = TrackState.LOST

@@ -34,6 +34,7 @@ LONGEST_MISS = 0.15
 GOOD_MATCH = 1.0
 # Below the first, a locked target is sought further out, where it must reach the second.
 DOUBTFUL_MATCH, DISTANT_MATCH = -1.0, 0.5
+WIDE_SEARCH_FRAMES = 8
 # Below this size the optics decide how wide a target looks.
 RESOLVED_PIXELS = 3.0
 
@@ -160,7 +161,8 @@ class Tracker:
         responses = self._attention.search(image, regions, [look for _, look in known])
         for (track, look), region, response in zip(known, regions, responses, strict=True):
             track.response = response
-            if track.locked and response.logits.max() < DOUBTFUL_MATCH:
+            is_due = track.misses < 2 or track.misses % WIDE_SEARCH_FRAMES == 0
+            if track.locked and is_due and response.logits.max() < DOUBTFUL_MATCH:
                 distant = self._attention.search_around(image, region, look)
                 if distant.logits.max() > DISTANT_MATCH:
                     track.response = distant

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from irst_ros.errors import InputError
 from irst_ros.files import write_atomically
-from irst_ros.models.modules import tensors_of
+from irst_ros.models.modules import reduced_precision, tensors_of
 from irst_ros.models.weights import write_weights
 from irst_ros.training.batches import (
     Batch,
@@ -78,9 +78,7 @@ class Trainer:
         return loss.item()
 
     def _loss(self, batch: Batch) -> Tensor:
-        # Without hardware for it, bfloat16 is slower than float32.
-        native = self.device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=native):
+        with reduced_precision(self.device):
             tensors = (tensor.to(self.device) for tensor in batch)
             return self.task.loss(self.network, *tensors)
 

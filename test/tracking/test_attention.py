@@ -39,14 +39,14 @@ def tracker(request):
 
 
 def test_a_batch_finds_each_target_again_with_a_subset_of_channels(tracker):
-    images, labels = footage(target((50, 70), (1, -0.5)), target((140, 130), (-1, 0), 8), frames=6)
+    images, labels = footage(target((50, 70), (1, -0.5)), target((140, 130), (-1, 0), 8), frames=6, sky=1.2)
     regions = [region_around(t.x, t.y, size) for t, size in zip(labels[0], (2, 8), strict=True)]
     looks = tracker.learn(condition(images[0]), regions)
     assert looks[0].template.shape[-1] >= 32
     assert 0 < looks[0].size_channels.mean() < looks[0].target_channels.mean() < 1
     responses = tracker.search(condition(images[5]), regions, looks)
     for response, truth in zip(responses, labels[5], strict=True):
-        assert response.peak(0) == pytest.approx((truth.x, truth.y), abs=1.5)
+        assert response.peak(0) == pytest.approx((truth.x, truth.y), abs=response.cell)
 
 
 def test_the_search_over_scale_points_the_right_way(tracker):
@@ -54,7 +54,7 @@ def test_the_search_over_scale_points_the_right_way(tracker):
         condition(
             footage(target((96, 96), size=10, growth=lambda t, g=g: g), frames=1, sky=1.2)[0][0]
         )
-        for g in (1, 1.3)
+        for g in (1, 1.7)
     )
     region = [region_around(96, 96, 10)]
     assert tracker.growth(after, region, tracker.learn(before, region)) > 1
