@@ -22,7 +22,7 @@
       repair_defects: true
     detector:
       # Peaks above this score count towards a new track, and those below against it.
-      threshold: 0.6
+      threshold: 0.7
       # A weights file from `irst train`; empty for the bundled one.
       weights: ""
       # `auto` takes CUDA where torch finds it, else ONNX Runtime.
@@ -44,7 +44,7 @@
       # only a lock, and `none` reports each frame's peaks.
       mode: "fused"
       # The log-odds above the threshold that a track gathers before it is reported.
-      confirm_evidence: 2.0
+      confirm_evidence: 4.0
       # How long a well-established track outlives its last sighting.
       coast_seconds: 1.0
       # Tracks at one time; the strongest are kept.

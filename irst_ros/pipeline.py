@@ -28,7 +28,7 @@ class Pipeline:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self._mask = read_mask(self.settings.input)
-        self._detector = Detector(self.settings.detector, self.settings.input.polarity)
+        self._detector = Detector(self.settings.detector, self.settings.input.polarity == "both")
         self._tracker = Tracker(self.settings)
         self._between_frames = threading.Lock()
         self._last: tuple[Array, Result] | None = None

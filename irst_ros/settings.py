@@ -12,7 +12,6 @@ from irst_ros.errors import InputError
 from irst_ros.files import read_yaml, validated
 
 LIVE: dict[str, Any] = {"live": True}
-POLARITY_SIGNS = {"hot": (1,), "cold": (-1,), "both": (1, -1)}
 
 
 class Section(BaseModel):
@@ -44,7 +43,7 @@ class InputSettings(Section):
 
 class DetectorSettings(Section):
     threshold: float = Field(
-        default=0.6,
+        default=0.7,
         gt=0,
         lt=1,
         description="Peaks above this score count towards a new track, and those below against it.",
@@ -88,7 +87,7 @@ class TrackerSettings(Section):
         " and follows only a lock, and `none` reports each frame's peaks.",
     )
     confirm_evidence: float = Field(
-        default=2.0,
+        default=4.0,
         ge=0,
         le=12,
         description="The log-odds above the threshold that a track gathers before it is reported.",

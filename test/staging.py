@@ -13,6 +13,8 @@ from irst_ros.simulation.scenes import make_scene
 from irst_ros.simulation.sprites import Sprite
 
 SIDE = 192
+CLEAR_SKY = 5
+"""The seed of a sky with no clouds."""
 
 
 @functools.cache

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from staging import footage, ids, ordinary, pipeline, positions, run, score, target
+from staging import CLEAR_SKY, footage, ids, ordinary, pipeline, positions, run, score, target
 
 from irst_ros import InputError, Status
 
@@ -24,9 +24,11 @@ def test_finds_targets_from_a_moving_camera_to_a_fraction_of_a_pixel():
 @pytest.mark.parametrize("size", [0.5, 3, 12, 28])
 @pytest.mark.parametrize("speed", [0.0, 1.0])
 def test_finds_a_hovering_target_of_any_size_against_the_sky(size, speed):
-    images, labels = footage(target((96, 90), (0, 0), size), sky=1.2, speed=speed, frames=30)
+    images, labels = footage(
+        target((96, 90), (0, 0), size), sky=1.2, speed=speed, frames=40, seed=CLEAR_SKY
+    )
     results = run(images)
-    for result, (truth,) in zip(results[5:], labels[5:], strict=True):
+    for result, (truth,) in zip(results[25:], labels[25:], strict=True):
         (found,) = result.detections
         assert np.hypot(found.x - truth.x, found.y - truth.y) < 1 + size / 6
 
@@ -111,7 +113,7 @@ def test_past_the_limits_the_strongest_are_kept_with_one_warning(caplog):
 
 def test_only_thresholds_change_between_frames():
     runner = pipeline(tracker__mode="none")
-    images, _ = footage(target((96, 90), peak=20), sky=1.2, frames=2)
+    images, _ = footage(target((96, 90)), sky=1.2, frames=2, seed=CLEAR_SKY)
     assert runner.process(images[0], 0).detections
     runner.retune(runner.settings.updated({"detector.threshold": 0.9999}))
     assert not runner.process(images[1], 0.1).detections

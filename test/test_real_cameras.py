@@ -94,10 +94,12 @@ def test_a_crop_reports_source_pixels():
 
 @pytest.mark.parametrize(("width", "height", "data_rows"), [(160, 120, 2), (256, 192, 192)])
 def test_known_data_rows_are_cut_unasked(width, height, data_rows):
-    images, labels = footage(target((50, 60)), size=(width, height), frames=30)
+    images, _ = footage(target((50, 60)), size=(width, height), frames=30)
     rng = np.random.default_rng(0)
     packed = [np.vstack([x, rng.integers(0, 2**16, (data_rows, width), "u2")]) for x in images]
-    assert score(run(packed), labels).f1 == 1
+    expected = positions(run(images, input__crop_top=2 * (data_rows == 2)))
+    assert expected[-1]
+    assert positions(run(packed)) == expected
 
 
 def test_a_mask_hides_the_robots_own_frame(tmp_path):

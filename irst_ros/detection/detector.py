@@ -12,15 +12,16 @@ from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.history import History
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.motion import Motion
-from irst_ros.settings import POLARITY_SIGNS, DetectorSettings
+from irst_ros.settings import DetectorSettings
 
 logger = logging.getLogger(__name__)
 
 
 class Detector:
-    def __init__(self, settings: DetectorSettings, polarity: str = "hot") -> None:
+    def __init__(self, settings: DetectorSettings, both_polarities: bool = False) -> None:
         self._weights = read_detector(settings.weights)
-        self._settings, self._signs = settings, POLARITY_SIGNS[polarity]
+        self._settings = settings
+        self._signs = (1, -1) if both_polarities else (1,)
         try:
             self.engine = choose_engine(self._weights, settings)
         except EngineFailure as error:

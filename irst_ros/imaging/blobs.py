@@ -9,13 +9,16 @@ Box = tuple[float, float, float, float]
 """The centre's x and y, then width and height."""
 
 
-def tighten(picture: Array, box: Box) -> Box:
-    """Shrink a loose box to the hot object in it: the pixels above half of its contrast."""
+def tighten(picture: Array, box: Box, sign: int = 1) -> Box:
+    """Shrink a loose box to the hot object in it: the pixels above half of its contrast.
+
+    With a `sign` of -1 it is a cold object.
+    """
     x, y, width, height = box
     patch, left, top = _cut(picture, box)
     if min(patch.shape) < 3:
         return box
-    patch = cv2.GaussianBlur(patch, (3, 3), 0.6)
+    patch = cv2.GaussianBlur(sign * patch, (3, 3), 0.6)
     patch -= np.median(_rim(patch))
     # Clutter reaches in from the box's edge; the target is near its middle.
     window = np.outer(*(np.hanning(side + 2)[1:-1] for side in patch.shape))

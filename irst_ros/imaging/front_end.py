@@ -63,11 +63,14 @@ class FrontEnd:
         self.visible = None if mask is None else mask[self._window]
         if self.visible is not None and not self.visible.any():
             raise InputError(f"{settings.mask}: the mask is all black, which hides everything")
+        self._negates = settings.polarity == "cold"
         self.defects = DefectMap(self.shape) if settings.repair_defects else None
 
     def __call__(self, frame: Array) -> Picture:
         """`frame` is float32, and is used up."""
         intensity = np.ascontiguousarray(frame[self._window])
+        if self._negates:
+            np.negative(intensity, out=intensity)
         if self.defects is not None:
             self.defects.repair(intensity)
         detail = high_pass(intensity, self.visible)

@@ -29,11 +29,11 @@ def to_intensity(image: Array) -> Array:
         raise InputError(f"a frame must be H×W, or H×W×C with 1, 3 or 4 channels: {image.shape}")
     check_size(image.shape[1], image.shape[0])
     has_gaps = image.dtype.kind == "f"
+    with np.errstate(over="ignore"):  # what float32 cannot hold becomes a gap
+        pixels = image if image.dtype == np.uint8 else image.astype(np.float32, order="C")
     if image.shape[2:] in ((3,), (4,)):
-        colour = image if image.dtype == np.uint8 else image.astype(np.float32)
-        image = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
-    with np.errstate(over="ignore"):
-        grey = image.reshape(image.shape[:2]).astype(np.float32, order="C")
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    grey = np.ascontiguousarray(pixels.reshape(image.shape[:2]), np.float32)
     return _fill_gaps(grey) if has_gaps else grey
 
 

@@ -13,7 +13,7 @@ from irst_ros.tracking.kalman import log_density
 
 # Log density, per square pixel, of peaks that belong to no track.
 STRAY_DENSITY = -8.0
-WEAK_PEAK_PRICE = 1.3
+WEAK_PEAK_PRICE = 1.2
 """How much nearer its prediction a peak must be for each unit of log-odds that it lacks."""
 MATCH_WEIGHT, MOST_MATCH = 1.0, 2.0
 LOCKED_MATCH_WEIGHT = 2.0
@@ -59,6 +59,9 @@ def assign(
     distances = _squared_distances(tracks, candidates)
     detector = candidates[:, 4] - threshold
     gains = log_density(distances, _variances(tracks)) - STRAY_DENSITY
+    is_tentative = np.array([[track.state == TrackState.TENTATIVE] for track in tracks])
+    is_expected = (gains > 0) & ~is_tentative
+    expected_by_another = is_expected.sum(0) > is_expected
     matches = np.zeros_like(gains)
     for gain, match, track in zip(gains, matches, tracks, strict=True):
         if track.response is not None:
@@ -76,13 +79,12 @@ def assign(
         [[t.state != TrackState.TENTATIVE and t.misses <= JUMP_MISSES] for t in tracks]
     )
     is_locked = np.array([[track.locked] for track in tracks])
-    is_clear = np.where(is_locked, matches > CLEAR_MATCH, detector > CLEAR_PEAK)
-    jumps = JUMP_GAIN * (1 - distances / JUMP_PIXELS**2)
-    gains = np.where(
-        just_seen & is_clear & (gains < JUMP_GAIN).all(0), np.maximum(gains, jumps), gains
+    is_clear = np.where(
+        is_locked, matches > CLEAR_MATCH, (detector > CLEAR_PEAK) | (matches >= MOST_MATCH)
     )
+    jumps = JUMP_GAIN * (1 - distances / JUMP_PIXELS**2)
+    gains = np.where(just_seen & is_clear & ~expected_by_another, np.maximum(gains, jumps), gains)
     # An established track has first call on a peak that a tentative one also wants.
-    is_tentative = np.array([[track.state == TrackState.TENTATIVE] for track in tracks])
     gains = gains.clip(0) * np.where(is_tentative, 0.2, 1)
     matched = {}
     for t, c in np.transpose(linear_sum_assignment(gains, maximize=True)).tolist():

@@ -13,11 +13,16 @@ from irst_ros.tracking.response import Response
 
 # Evidence is in log-odds above the detector's threshold.
 MOST_EVIDENCE = 12.0
-STRONGEST_SIGHTING = 3.0
+STRONGEST_SIGHTING, WORST_SIGHTING = 3.0, 1.5
+# An object that stands far out of its surroundings is seldom part of them.
+ISOLATED_RATIO, ISOLATION_BONUS = 20.0, 0.6
+# Peaks this strong are reported at once.
+SURE_SIGHTING, SURE_IF_ISOLATED = 2.0, 0.7
 TENTATIVE_MEMORY = 0.85
 TENTATIVE_MISS = 1.0
-# A track that moves over the ground is not clutter, so it may live on weaker peaks.
-MOVING_ALLOWANCE, RESTING_ALLOWANCE = 1.5, 0.3
+# A track that moves over the ground is not clutter, so it may live on weaker peaks. One at rest
+# needs stronger ones.
+MOVING_ALLOWANCE, RESTING_ALLOWANCE = 1.5, -0.6
 MOVED_PIXELS = 2.5
 RESTING_FRAMES = 60
 LARGEST_AT_REST = 40.0
@@ -50,6 +55,7 @@ class Hypothesis:
     evidence: float = 0.0
     strength: float = 0.0
     """The fused log-odds of recent sightings."""
+    signal_to_clutter: float = 0.0
     age: float = 0.0
     misses: int = 0
     unseen: float = 0.0
@@ -71,7 +77,7 @@ class Hypothesis:
 
     @property
     def sighting_variance(self) -> float:
-        return (0.35 + self.size / 12) ** 2
+        return (0.35 + self.size / 20) ** 2
 
     @property
     def is_moving(self) -> bool:
@@ -84,6 +90,10 @@ class Hypothesis:
             is_sure = self.locked or self.evidence > MOST_EVIDENCE / 2
             return is_sure and self.misses <= REPORTED_MISSES
         return self.state == TrackState.CONFIRMED
+
+    @property
+    def is_isolated(self) -> bool:
+        return self.signal_to_clutter > ISOLATED_RATIO
 
     def region(self) -> Region:
         return region_around(self.filter.x, self.filter.y, self.size, self.sign)
@@ -104,17 +114,18 @@ class Hypothesis:
             self.height += 0.3 * (sighting.height - self.height)
         heard = max(sighting.detector, 0) if self.locked else sighting.detector
         self.strength += 0.5 * (heard + sighting.match - self.strength)
-        strength = min(sighting.detector, STRONGEST_SIGHTING)
         if self.state == TrackState.TENTATIVE:
-            self.evidence = TENTATIVE_MEMORY * self.evidence + strength
-            self.judge_tentative(settings)
+            self.gather(sighting.detector, settings)
             return
+        strength = min(sighting.detector, STRONGEST_SIGHTING)
         # Clutter matches its own template perfectly, so at rest a match is no evidence.
         if self.is_moving:
             strength += MOVING_ALLOWANCE + sighting.match
         else:
-            strength += RESTING_ALLOWANCE + min(sighting.match, 0)
-        self.evidence = min(self.evidence + max(strength, -1), MOST_EVIDENCE)
+            strength += (
+                RESTING_ALLOWANCE + 2 * ISOLATION_BONUS * self.is_isolated + min(sighting.match, 0)
+            )
+        self.evidence = min(self.evidence + max(strength, -WORST_SIGHTING), MOST_EVIDENCE)
         self.state = TrackState.CONFIRMED if self.evidence > 0 or self.locked else TrackState.LOST
         self.evidence = max(self.evidence, 0)
 
@@ -124,13 +135,21 @@ class Hypothesis:
         self.strength -= 0.5
         if self.state == TrackState.TENTATIVE:
             self.evidence -= TENTATIVE_MISS
-            self.judge_tentative(settings)
+            self._judge_tentative(settings)
             return
         self.evidence -= MOST_EVIDENCE * seconds / settings.coast_seconds
         patient = self.locked and self.unseen < LOCK_PATIENCE * settings.coast_seconds
         self.state = TrackState.COASTING if self.evidence > 0 or patient else TrackState.LOST
 
-    def judge_tentative(self, settings: TrackerSettings) -> None:
+    def gather(self, detector: float, settings: TrackerSettings) -> None:
+        """Add a peak to a tentative track's evidence."""
+        gain = min(detector + ISOLATION_BONUS * self.is_isolated, STRONGEST_SIGHTING)
+        self.evidence = TENTATIVE_MEMORY * self.evidence + gain
+        if detector >= (SURE_IF_ISOLATED if self.is_isolated else SURE_SIGHTING):
+            self.evidence = max(self.evidence, settings.confirm_evidence)
+        self._judge_tentative(settings)
+
+    def _judge_tentative(self, settings: TrackerSettings) -> None:
         could_be_target = self.size < LARGEST_AT_REST or self.is_moving
         if self.evidence >= settings.confirm_evidence and not self.misses and could_be_target:
             self.state = TrackState.CONFIRMED

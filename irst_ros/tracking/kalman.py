@@ -9,7 +9,7 @@ from irst_ros.arrays import Array
 
 START_SPEED = 120.0
 """The deviation of a new track's velocity, in pixels per second."""
-ACCELERATION_DENSITY = 150.0
+ACCELERATION_DENSITY = 80.0
 TURN_DENSITY = 1.5
 """Adds to the acceleration's density by the speed squared: a fast target may turn."""
 SURPRISE = 9.0

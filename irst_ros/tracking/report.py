@@ -3,14 +3,12 @@
 import math
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.blobs import signal_to_clutter
-from irst_ros.imaging.front_end import Picture
 from irst_ros.results import Detection, Track
 from irst_ros.tracking.correlation import REACH
 from irst_ros.tracking.hypothesis import Hypothesis
 
 
-def to_track(track: Hypothesis, picture: Picture, origin: Array, threshold: float) -> Track:
+def to_track(track: Hypothesis, origin: Array, threshold: float) -> Track:
     motion = track.filter
     left, top = origin.tolist()
     roi_x, roi_y = (track.searched.centre + origin).tolist()
@@ -26,9 +24,7 @@ def to_track(track: Hypothesis, picture: Picture, origin: Array, threshold: floa
         width=track.width,
         height=track.height,
         score=0.5 + 0.5 * math.tanh((track.strength + threshold) / 2),
-        signal_to_clutter=signal_to_clutter(
-            picture.intensity, (motion.x, motion.y, track.width, track.height)
-        ),
+        signal_to_clutter=track.signal_to_clutter,
         roi=(roi_x, roi_y, (2 * REACH + 1) * track.searched.cell),
     )
 

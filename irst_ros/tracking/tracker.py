@@ -10,15 +10,15 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import Heatmap, logit_of
 from irst_ros.errors import InputError
-from irst_ros.imaging.blobs import object_at
+from irst_ros.imaging.blobs import object_at, signal_to_clutter, tighten
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.motion import Motion
 from irst_ros.results import Detection, Track, TrackState
-from irst_ros.settings import POLARITY_SIGNS, Settings
+from irst_ros.settings import Settings
 from irst_ros.tracking.appearance import AttentionTracker
 from irst_ros.tracking.fusion import assign, find_candidates
 from irst_ros.tracking.ground import GroundMemory
-from irst_ros.tracking.hypothesis import MOST_EVIDENCE, STRONGEST_SIGHTING, Hypothesis, Sighting
+from irst_ros.tracking.hypothesis import MOST_EVIDENCE, Hypothesis, Sighting
 from irst_ros.tracking.kalman import MotionFilter
 from irst_ros.tracking.report import to_detection, to_track
 from irst_ros.tracking.response import Response
@@ -28,12 +28,13 @@ logger = logging.getLogger(__name__)
 # In log-odds below the threshold: the weakest peak that starts a track, and that continues one.
 START_MARGIN, CONTINUE_MARGIN = 0.3, 4.0
 # The variance, in square pixels, of the camera's motion when it is known and when it is not.
-KNOWN_MOTION, UNKNOWN_MOTION = 0.08, 4.0
+KNOWN_MOTION, UNKNOWN_MOTION = 0.25, 4.0
 # A long gap is no evidence that a target has gone.
 LONGEST_MISS = 0.15
 GOOD_MATCH = 1.0
 # Below the first, a locked target is sought further out, where it must reach the second.
 DOUBTFUL_MATCH, DISTANT_MATCH = -1.0, 0.5
+VANISHED_MATCH = -3.0
 WIDE_SEARCH_FRAMES = 8
 # Below this size the optics decide how wide a target looks.
 RESOLVED_PIXELS = 3.0
@@ -86,7 +87,7 @@ class Tracker:
         self._ground.remember(
             picture.conditioned, {t.id: (t.filter.x, t.filter.y) for t in self._tracks}
         )
-        return self._report(picture, threshold)
+        return self._report(threshold)
 
     def lock_pixel(self, x: float, y: float) -> int:
         self._check_can_lock()
@@ -162,7 +163,9 @@ class Tracker:
         for (track, look), region, response in zip(known, regions, responses, strict=True):
             track.response = response
             is_due = track.misses < 2 or track.misses % WIDE_SEARCH_FRAMES == 0
-            if track.locked and is_due and response.logits.max() < DOUBTFUL_MATCH:
+            is_sure = track.evidence == MOST_EVIDENCE and track.is_moving
+            doubtful = DOUBTFUL_MATCH if track.locked else VANISHED_MATCH
+            if (is_due if track.locked else is_sure) and response.logits.max() < doubtful:
                 distant = self._attention.search_around(image, region, look)
                 if distant.logits.max() > DISTANT_MATCH:
                     track.response = distant
@@ -173,7 +176,9 @@ class Tracker:
             if (sighting := sightings.get(index)) is None:
                 track.miss(min(interval, LONGEST_MISS), self.settings.tracker)
             else:
-                track.see(sighting, self.settings.tracker)
+                box = sighting.x, sighting.y, track.width, track.height
+                track.signal_to_clutter = signal_to_clutter(picture.intensity, box)
+                track.see(_measured(sighting, track.sign, picture), self.settings.tracker)
                 if track.appearance is not None and track.response is not None:
                     is_like = sighting.match > GOOD_MATCH
                     if sighting.detector > 0 or (track.locked and is_like):
@@ -192,18 +197,18 @@ class Tracker:
                     track.width, track.height = track.width * factor, track.height * factor
 
     def _start(self, picture: Picture, unmatched: Array, threshold: float) -> None:
-        mode, signs = self.settings.tracker.mode, POLARITY_SIGNS[self.settings.input.polarity]
+        mode, polarity = self.settings.tracker.mode, self.settings.input.polarity
         floor = threshold if mode == "none" else threshold - START_MARGIN
         seen = [t for t in self._tracks if t.state == TrackState.CONFIRMED]
         starts = unmatched[(unmatched[:, 2] > 0) & (unmatched[:, 4] >= floor)]
         for x, y, width, height, logit in starts.tolist():
             if any(math.dist((x, y), (t.filter.x, t.filter.y)) < 4 + t.size for t in seen):
                 continue  # a wing or a tail
-            sign = signs[0] if len(signs) == 1 else _sign_at(picture, x, y)
+            sign = _sign_at(picture, x, y) if polarity == "both" else 1
             track = Hypothesis(next(self._ids), MotionFilter(x, y, 0.25), width, height, sign)
             track.strength = logit - threshold
-            track.evidence = min(track.strength, STRONGEST_SIGHTING)
-            track.judge_tentative(self.settings.tracker)
+            track.signal_to_clutter = signal_to_clutter(picture.intensity, (x, y, width, height))
+            track.gather(track.strength, self.settings.tracker)
             if mode == "none":
                 track.state = TrackState.CONFIRMED
             self._tracks.append(track)
@@ -221,8 +226,8 @@ class Tracker:
             for track, look in zip(new, looks, strict=True):
                 track.appearance = look
 
-    def _report(self, picture: Picture, threshold: float) -> Tracked:
-        tracks = [to_track(t, picture, self._origin, threshold) for t in self._tracks]
+    def _report(self, threshold: float) -> Tracked:
+        tracks = [to_track(t, self._origin, threshold) for t in self._tracks]
         detections = [
             to_detection(out) for t, out in zip(self._tracks, tracks, strict=True) if t.is_reported
         ]
@@ -243,6 +248,17 @@ class Tracker:
         if excess not in self._warned:
             self._warned.add(excess)
             logger.warning("%s in one frame; keeping the strongest", excess)
+
+
+def _measured(sighting: Sighting, sign: int, picture: Picture) -> Sighting:
+    """The network sees a compressed picture, in which a wide, soft target looks wider still."""
+    size = max(sighting.width, sighting.height)
+    if size < 2 * RESOLVED_PIXELS:
+        return sighting
+    box = sighting.x, sighting.y, 1.5 * size, 1.5 * size
+    _, _, width, height = tighten(picture.intensity, box, sign)
+    is_plausible = 0.6 < max(width, height) / size < 1.2
+    return sighting._replace(width=width, height=height) if is_plausible else sighting
 
 
 def _sign_at(picture: Picture, x: float, y: float) -> int:

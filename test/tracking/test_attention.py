@@ -39,7 +39,9 @@ def tracker(request):
 
 
 def test_a_batch_finds_each_target_again_with_a_subset_of_channels(tracker):
-    images, labels = footage(target((50, 70), (1, -0.5)), target((140, 130), (-1, 0), 8), frames=6, sky=1.2)
+    images, labels = footage(
+        target((50, 70), (1, -0.5)), target((140, 130), (-1, 0), 8), frames=6, sky=1.2
+    )
     regions = [region_around(t.x, t.y, size) for t, size in zip(labels[0], (2, 8), strict=True)]
     looks = tracker.learn(condition(images[0]), regions)
     assert looks[0].template.shape[-1] >= 32

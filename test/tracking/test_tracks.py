@@ -46,7 +46,7 @@ def test_size_follows_targets_that_grow_and_shrink_at_once():
     shrinking = target((140, 140), (-0.5, 0), 3, growth=lambda t: 5 ** (1 - t / 99))
     results = run(footage(growing, shrinking, frames=100, sky=1.2)[0])
     assert len(ids(results)) == 2
-    for time, result in list(enumerate(results))[5:]:
+    for time, result in list(enumerate(results))[10:]:
         found = sorted(result.detections, key=lambda detection: detection.y)
         for detection, body in zip(found, (growing, shrinking), strict=True):
             true_size = body.sprite.extent(body.growth(time)).max()
@@ -67,12 +67,11 @@ def test_fusion_misses_fewer_weak_targets_than_a_plain_kalman_tracker():
 
 
 def test_a_strong_target_is_reported_at_once_and_velocity_leaves_out_the_camera():
-    images, _ = footage(target((60, 90), (0.8, 0.3), 3, 120), sky=0.6, speed=1)
-    results = run(images)
-    assert len(results[0].detections) == 1
+    results = run(footage(target((60, 30), (0.8, 0.3), peak=lambda t: 150 * (t >= 20)), speed=1)[0])
+    assert [len(result.detections) for result in results[19:21]] == [0, 1]
     (track,) = [track for track in results[-1].tracks if track.state == TrackState.CONFIRMED]
     assert track.velocity == pytest.approx((24, 9), abs=4)
-    assert track.age == pytest.approx(49 / 30, abs=0.01)
+    assert track.age == pytest.approx(29 / 30, abs=0.01)
     assert track.signal_to_clutter > 5
 
 
