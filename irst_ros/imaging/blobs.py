@@ -45,11 +45,14 @@ def object_at(picture: Array, x: float, y: float) -> Box:
         smooth = cv2.GaussianBlur(patch - patch.mean(), (0, 0), sigma)
         xx, yy = (cv2.Sobel(smooth, -1, 2 - k, k, ksize=1) for k in (0, 2))
         xy = cv2.Sobel(smooth, -1, 1, 1) / 4
-        blobness = sigma**4 * (xx * yy - xy**2) * (xx < 0) * (distance <= max(2.5, sigma / 2))
+        # σ⁴ would be scale-free; σ³ prefers a small target to the terrain under it.
+        blobness = sigma**3 * (xx * yy - xy**2) * (xx < 0) * (distance <= max(2.5, sigma / 2))
         _, strength, _, (column, row) = cv2.minMaxLoc(blobness)
         if strength > best:
             best, box = strength, (left + column, top + row, 1 + 4 * sigma, 1 + 4 * sigma)
-    return tighten(picture, box)
+    found = tighten(picture, box)
+    is_there = np.hypot(found[0] - x, found[1] - y) <= max(3, min(found[2:]) / 2)
+    return found if is_there else (x, y, 3.0, 3.0)
 
 
 def signal_to_clutter(picture: Array, box: Box) -> float:

@@ -20,6 +20,7 @@ ISOLATED_RATIO, ISOLATION_BONUS = 20.0, 0.6
 SURE_SIGHTING, SURE_IF_ISOLATED = 2.0, 0.7
 TENTATIVE_MEMORY = 0.85
 TENTATIVE_MISS = 1.0
+MOVING_BONUS = 1.0
 # A track that moves over the ground is not clutter, so it may live on weaker peaks. One at rest
 # needs stronger ones.
 MOVING_ALLOWANCE, RESTING_ALLOWANCE = 1.5, -0.6
@@ -143,8 +144,8 @@ class Hypothesis:
 
     def gather(self, detector: float, settings: TrackerSettings) -> None:
         """Add a peak to a tentative track's evidence."""
-        gain = min(detector + ISOLATION_BONUS * self.is_isolated, STRONGEST_SIGHTING)
-        self.evidence = TENTATIVE_MEMORY * self.evidence + gain
+        bonus = max(ISOLATION_BONUS * self.is_isolated, MOVING_BONUS * self.is_moving)
+        self.evidence = TENTATIVE_MEMORY * self.evidence + min(detector + bonus, STRONGEST_SIGHTING)
         if detector >= (SURE_IF_ISOLATED if self.is_isolated else SURE_SIGHTING):
             self.evidence = max(self.evidence, settings.confirm_evidence)
         self._judge_tentative(settings)
