@@ -41,7 +41,9 @@ ifdef ROS_DISTRO
 	$(PIP) -r .venv/requirements.txt hypothesis mypy pytest ruff types-PyYAML
 	$(PIP) --no-deps -e .
 else
-	$(PIP) -r requirements/ros-wheels.txt cmake -e '.[dev]'
+	$(PIP) -r requirements/ros-wheels.txt cmake -e '.[dev,ray]'
+	@# TrackEval asks for OpenCV's desktop build, which would overwrite the headless one.
+	$(PIP) --no-deps trackeval pycocotools tabulate
 	.venv/bin/python tools/relocate_ros_wheels.py
 endif
 	touch .venv/COLCON_IGNORE $@

@@ -12,6 +12,7 @@ from irst_ros.errors import InputError
 from irst_ros.files import read_yaml, validated
 
 LIVE: dict[str, Any] = {"live": True}
+Sampling = Literal["adaptive", "uniform", "random"]
 
 
 class Section(BaseModel):
@@ -39,6 +40,12 @@ class InputSettings(Section):
     repair_defects: bool = Field(
         default=True, description="Learn hot, dead and blinking pixels, and repair them."
     )
+    defects: str = Field(
+        default="",
+        pattern=r"^\s*(\d{1,5}x\d{1,5}:(\s*\d{1,5},\d{1,5})*\s*)?$",
+        description="Defects to repair from the first frame on, as `irst calibrate` writes them:"
+        " `WIDTHxHEIGHT: X,Y X,Y …`.",
+    )
 
 
 class DetectorSettings(Section):
@@ -52,14 +59,19 @@ class DetectorSettings(Section):
     weights: str = Field(
         default="", description="A weights file from `irst train`; empty for the bundled one."
     )
-    engine: Literal["auto", "cuda", "onnxruntime", "torch"] = Field(
-        default="auto", description="`auto` takes CUDA where torch finds it, else ONNX Runtime."
+    engine: Literal["auto", "cuda", "openvino", "onnxruntime", "torch"] = Field(
+        default="auto",
+        description="`auto` takes CUDA where torch finds it, else OpenVINO where it is installed,"
+        " else ONNX Runtime.",
     )
     threads: int = Field(
         default=0, ge=0, le=256, description="CPU threads for the network; 0 for up to four."
     )
     window: int = Field(
         default=20, ge=1, le=200, description="Recent frames to sample from: the paper's n × μ."
+    )
+    sampling: Sampling = Field(
+        default="adaptive", description="How frames are chosen from the window."
     )
     memory: int = Field(
         default=96,
@@ -158,6 +170,11 @@ class Settings(Section):
     def flat(self) -> dict[str, Any]:
         """Values by dotted name, as ROS names parameters."""
         return dict(_flatten(self.model_dump()))
+
+    def changes(self) -> dict[str, Any]:
+        """The values that are not the defaults."""
+        defaults = Settings().flat()
+        return {name: value for name, value in self.flat().items() if value != defaults[name]}
 
     def updated(self, values: Mapping[str, Any], origin: object = "settings") -> "Settings":
         """A copy with `values`, by dotted or nested name. Errors name `origin`."""

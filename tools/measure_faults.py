@@ -6,11 +6,11 @@ Usage: python tools/measure_faults.py FOLDER
 import sys
 from pathlib import Path
 
-from irst_ros.evaluation.evaluate import labels_for
 from irst_ros.evaluation.faults import FAULTS, FORMS, Change, applied
 from irst_ros.evaluation.scoring import Score, score_sequence
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import open_sequence
+from irst_ros.io.truth import Choices, required_labels
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import process_all
 from irst_ros.settings import Settings
@@ -19,12 +19,13 @@ SETTLING_SECONDS = 2.0
 
 for name, change in ({"unchanged": Change()} | FORMS | FAULTS).items():
     pipeline, total = Pipeline(Settings().updated(change.settings)), Score()
-    for path in find_sequences(Path(sys.argv[1])):
-        labels = labels_for(path)
+    for path in find_sequences([Path(sys.argv[1])]):
+        sequence = open_sequence(path)
+        labels = required_labels(sequence, Choices())
         pipeline.reset()
         total += score_sequence(
             (result.detections, labels.get(frame.number, []))
-            for frame, result in process_all(pipeline, applied(change, open_sequence(path)))
+            for frame, result in process_all(pipeline, applied(change, sequence))
             if frame.stamp >= SETTLING_SECONDS
         )
     print(f"| {name} | {100 * total.f1:.1f} | {total.false_alarms} | {total.misses} |", flush=True)

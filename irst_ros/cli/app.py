@@ -7,12 +7,15 @@ import sys
 import typer
 
 from irst_ros.cli.bench import bench
+from irst_ros.cli.calibrate import calibrate
 from irst_ros.cli.common import messages
 from irst_ros.cli.detect import detect
 from irst_ros.cli.evaluate import evaluate
+from irst_ros.cli.experiments import experiments
+from irst_ros.cli.export import export
 from irst_ros.cli.simulate import simulate
 from irst_ros.cli.train import train
-from irst_ros.errors import InputError
+from irst_ros.errors import InputError, explain_missing
 
 app = typer.Typer(
     help="Find and track small targets in thermal video.",
@@ -24,6 +27,9 @@ app.command()(detect)
 app.command("eval")(evaluate)
 app.command()(simulate)
 app.command()(train)
+app.command()(calibrate)
+app.command()(export)
+app.command()(experiments)
 app.command()(bench)
 
 
@@ -43,4 +49,7 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         messages.print(f"error: {error}")
+        sys.exit(1)
+    except ImportError as error:
+        messages.print(f"error: {explain_missing(error)}")
         sys.exit(1)

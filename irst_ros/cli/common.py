@@ -1,12 +1,14 @@
 """Options and output that the commands share."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
+from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
+from rich.table import Column, Table
 
 from irst_ros.errors import InputError
 
@@ -17,7 +19,7 @@ results = Console(markup=False, emoji=False, highlight=False)
 messages = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
-def _positive(value: float | None) -> float | None:
+def positive(value: float | None) -> float | None:
     if value is not None and not 0 < value < 1e6:
         raise typer.BadParameter("it must be a positive number")
     return value
@@ -27,19 +29,22 @@ Config = Annotated[Path | None, typer.Option(help="Settings as YAML, or a ROS pa
 Assignments = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="NAME=VALUE", help="One setting, such as detector.threshold=0.7."
+        "--set", metavar="NAME=VALUE", help="One setting, such as detector.threshold=0.8."
     ),
 ]
 Fps = Annotated[
     float | None,
     typer.Option(
-        callback=_positive, help="Frames per second. Default: a video's own; 30 for images."
+        callback=positive, help="Frames per second. Default: a video's own; 30 for images."
     ),
 ]
 Radius = Annotated[
-    float, typer.Option(callback=_positive, help="Pixels from a point label for a hit.")
+    float, typer.Option(callback=positive, help="Pixels from a point label for a hit.")
 ]
 Topic = Annotated[str, typer.Option(help="A bag's image topic, if it has several.")]
+LabelTopic = Annotated[
+    str, typer.Option(help="A bag's Detection2DArray topic that holds the labels.")
+]
 TrackerOnly = Annotated[
     bool, typer.Option("--tracker-only", help="Turn the detector's evidence off.")
 ]
@@ -54,6 +59,23 @@ def progress_bar() -> Progress:
 def with_progress(items: Iterable[Item], total: int, title: str) -> Generator[Item, None, None]:
     with progress_bar() as bar:
         yield from bar.track(items, total or None, description=title)
+
+
+def watcher(title: str) -> Callable[[Iterable[Item], int], Iterable[Item]]:
+    return lambda items, total: with_progress(items, total, title)
+
+
+def show_table(titles: list[str], rows: Iterable[list[str]]) -> None:
+    first, *others = titles
+    columns = (Column(title, justify="right") for title in others)
+    table = Table(Column(first, overflow="fold"), *columns, box=box.SIMPLE_HEAD, padding=0)
+    for row in rows:
+        table.add_row(*row)
+    results.print(table)
+
+
+def percent(fraction: float | None) -> str:
+    return "-" if fraction is None else f"{100 * fraction:.1f}"
 
 
 def parse_pair(text: str, separator: str, option: str, example: str) -> tuple[float, float]:

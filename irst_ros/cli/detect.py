@@ -44,10 +44,9 @@ def detect(
     tracks: set[int] = set()
     with contextlib.ExitStack() as stack:
         write = open_outputs(stack, sequence, settings, config, out, video)
-        progress = common.with_progress(sequence, sequence.length, source.name)
-        for frame, result in process_all(
-            pipeline, stack.enter_context(contextlib.closing(progress))
-        ):
+        results = stack.enter_context(contextlib.closing(process_all(pipeline, sequence)))
+        progress = common.with_progress(results, sequence.length, source.name)
+        for frame, result in stack.enter_context(contextlib.closing(progress)):
             write(frame, result)
             frames += 1
             detections += len(result.detections)

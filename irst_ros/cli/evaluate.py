@@ -1,18 +1,18 @@
 """`irst eval`"""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
-from rich.table import Column, Table
 
 from irst_ros.cli import common
 from irst_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from irst_ros.evaluation.scoring import Score
+    from irst_ros.evaluation.metrics import Metrics
+
+COUNTS = {"frames": "frames", "hits": "hits", "false": "false_alarms", "missed": "misses"}
+RATES = {"prec.": "precision", "recall": "recall", "F1": "f1", "HOTA": "hota", "IDF1": "idf1"}
 
 
 def evaluate(
@@ -20,10 +20,15 @@ def evaluate(
         list[Path], typer.Argument(help="Sequences with labels beside them, or folders of such.")
     ],
     radius: common.Radius = 3.0,
-    out: Annotated[Path | None, typer.Option(help="A folder for metrics.json.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for metrics.json and report.html.")
+    ] = None,
     min_f1: Annotated[
         float, typer.Option(min=0, max=1, help="Fail if the pooled F1, a fraction, is lower.")
     ] = 0.0,
+    recorded: Annotated[
+        str, typer.Option(metavar="TOPIC", help="Score the detections that a bag has recorded.")
+    ] = "",
     tracker_only: Annotated[
         bool,
         typer.Option(
@@ -32,61 +37,77 @@ def evaluate(
             " target leaves.",
         ),
     ] = False,
+    jobs: Annotated[int, typer.Option(min=0, help="Sequences at a time; 0 for one a core.")] = 0,
+    ray: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
+    ] = "",
     fps: common.Fps = None,
     topic: common.Topic = "",
+    label_topic: common.LabelTopic = "",
     config: common.Config = None,
     assignments: common.Assignments = None,
 ) -> None:
-    """Score the pipeline against labels."""
-    from irst_ros.evaluation import evaluate as evaluation
-    from irst_ros.evaluation.scoring import Score
-    from irst_ros.files import write_atomically
-    from irst_ros.io.paths import find_sequences
-    from irst_ros.io.sequences import open_sequence
+    """Score the pipeline, or recorded detections, against labels."""
+    from irst_ros.evaluation.evaluate import Evaluation
+    from irst_ros.evaluation.parallel import Scored, metrics_of, score_all, score_one
+    from irst_ros.io.paths import distinct_names, find_sequences
+    from irst_ros.io.truth import Choices
     from irst_ros.pipeline import Pipeline
     from irst_ros.settings import load_settings
 
     mode = ["tracker.mode=attention"] if tracker_only else []
     settings = load_settings(config, [*(assignments or []), *mode])
-    found = list(dict.fromkeys(sequence for path in paths for sequence in find_sequences(path)))
-    if not found:
-        raise InputError(f"no videos, image folders or bags in {', '.join(map(str, paths))}")
-    names = [path.resolve().name if path.is_dir() else path.stem for path in found]
-    pipeline = Pipeline(settings)
-    scores: dict[str, Score] = {}
-    for path, name in zip(found, names, strict=True):
-        try:
-            sequence = open_sequence(path, fps, topic, settings.camera)
-            labels = evaluation.labels_for(path)
-            frames = common.with_progress(sequence, sequence.length, name)
-            key = name if names.count(name) == 1 else str(path)
-            scores[key] = evaluation.evaluate(pipeline, frames, labels, radius, tracker_only)
-        except InputError as error:
-            common.messages.print(f"error: {error}")
-    if not scores:
-        raise typer.Exit(1)
-    overall = sum(scores.values(), Score())
-    common.results.print(_table([*scores.items(), ("overall", overall)]))
-    if out is not None:
-        sequences = {name: score.as_dict() for name, score in scores.items()}
-        metrics = {"radius": radius, "overall": overall.as_dict(), "sequences": sequences}
-        write_atomically(out / "metrics.json", json.dumps(metrics, indent=2).encode())
-    if len(scores) < len(found):
-        raise InputError(f"{len(found) - len(scores)} of {len(found)} sequences were not scored")
-    if overall.f1 < min_f1:
-        raise InputError(f"F1 is {overall.f1:.4f}, below the floor of {min_f1}")
-
-
-def _table(rows: list[tuple[str, "Score"]]) -> Table:
-    titles = ("frames", "hits", "false", "missed", "prec.", "recall", "F1", "IDF1")
-    numbers = (Column(title, justify="right") for title in titles)
-    table = Table(
-        Column("sequence", overflow="fold"), *numbers, box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)
+    evaluation = Evaluation(
+        settings, radius, Choices(fps, topic, label_topic, recorded), tracker_only
     )
-    for name, score in rows:
-        counts = (score.frames, score.hits, score.false_alarms, score.misses)
-        rates = (score.precision, score.recall, score.f1, score.idf1)
-        table.add_row(
-            name, *map(str, counts), *("-" if r is None else f"{100 * r:.1f}" for r in rates)
+    found = distinct_names(find_sequences(paths))
+    if not recorded:
+        Pipeline(settings)  # so that bad weights give one error, and the export happens once
+    if out is not None:
+        out.mkdir(parents=True, exist_ok=True)
+    if ray or (jobs != 1 and len(found) > 1):
+        answers = score_all(evaluation, list(found.values()), jobs, ray)
+        answers = common.with_progress(answers, len(found), "sequences")
+    else:
+        answers = (
+            score_one(evaluation, path, common.watcher(name)) for name, path in found.items()
         )
-    return table
+    scored: dict[str, Scored] = {}
+    errors = {}
+    for name, answer in zip(found, answers, strict=True):
+        if isinstance(answer, Scored):
+            scored[name] = answer
+        else:
+            errors[name] = str(answer)
+            common.messages.print(f"error: {answer}")
+    if not scored:
+        raise typer.Exit(1)
+    overall = metrics_of(list(scored.values()))
+    sequences = {name: metrics_of([sequence]) for name, sequence in scored.items()}
+    _show(sequences, overall)
+    if out is not None:
+        from irst_ros.evaluation.report import REPORT, write_report
+
+        metrics = {"overall": overall, "sequences": sequences, "errors": errors}
+        write_report(out, evaluation, metrics, {k: v.outcome for k, v in scored.items()})
+        common.messages.print(f"wrote {out / REPORT}")
+    if errors:
+        raise InputError(f"{len(errors)} of {len(found)} sequences were not scored")
+    if overall["f1"] < min_f1:
+        raise InputError(f"F1 is {overall['f1']:.4f}, below the floor of {min_f1}")
+
+
+def _show(sequences: dict[str, "Metrics"], overall: "Metrics") -> None:
+    from irst_ros.evaluation.identity import IS_AVAILABLE
+
+    rows = (
+        [
+            name,
+            *(str(m[k]) for k in COUNTS.values()),
+            *(common.percent(m[k]) for k in RATES.values()),
+        ]
+        for name, m in (*sequences.items(), ("overall", overall))
+    )
+    common.show_table(["sequence", *COUNTS, *RATES], rows)
+    if not IS_AVAILABLE:
+        common.messages.print("HOTA and IDF1 need TrackEval, which the extra `identity` installs")

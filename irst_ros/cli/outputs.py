@@ -8,7 +8,7 @@ from irst_ros.cli.common import protect
 from irst_ros.errors import InputError
 from irst_ros.io.detection_csv import HEADER, CsvWriter
 from irst_ros.io.frame import Frame, Sequence
-from irst_ros.io.labels import find_labels
+from irst_ros.io.paths import find_labels
 from irst_ros.io.video_writer import VideoWriter
 from irst_ros.results import Result
 from irst_ros.settings import Settings
@@ -28,7 +28,7 @@ def open_outputs(
     named = (config, settings.detector.weights, settings.tracker.weights, settings.input.mask)
     inputs = [*sequence.files, *(Path(name).expanduser() for name in named if name)]
     labels = find_labels(sequence.path)
-    if labels is not None and not labels.read_bytes().startswith(HEADER.encode()):
+    if labels and labels.is_file() and not labels.read_bytes().startswith(HEADER.encode()):
         inputs.append(labels)
     if out is not None and out.suffix.lower() not in ("", ".csv"):
         raise InputError(f"--out {out}: give a .csv file, or a name with no suffix for a bag")

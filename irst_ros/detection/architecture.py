@@ -16,6 +16,9 @@ class Architecture(Blueprint):
     preset: Literal["fast", "paper"] = "fast"
     frames: int = Field(default=4, ge=2, le=16)
     """The paper's n: sampled frames, the newest among them."""
+    alignment: bool = True
+    differences: bool = True
+    """These two are for ablations of `fast`."""
 
     @property
     def geometric(self) -> bool:

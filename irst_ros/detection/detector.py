@@ -7,7 +7,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import read_detector
-from irst_ros.detection.engines import EngineFailure, choose_engine
+from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_cpu
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.history import History
 from irst_ros.imaging.front_end import Picture
@@ -66,6 +66,6 @@ class Detector:
         return cells
 
     def _leave_the_gpu(self, error: EngineFailure) -> None:
-        on_cpu = self._settings.model_copy(update={"engine": "onnxruntime"})
+        on_cpu = self._settings.model_copy(update={"engine": fastest_on_cpu()})
         self.engine = choose_engine(self._weights, on_cpu)
         logger.error("the GPU failed (%s); going on with %s", error, self.engine.name)

@@ -49,6 +49,7 @@ class History:
         self._window = min(settings.window, capacity - landmarks)
         self._memory = settings.memory if landmarks else 0
         self._spacing = max(-(-self._memory // max(landmarks, 1)), 1)
+        self._sampling = settings.sampling
         self._architecture, self._shape = architecture, shape
         self._entries: list[_Entry] = []
         self._to_entries = np.empty((0, 3, 3))
@@ -64,13 +65,14 @@ class History:
         if self._thumbnail is not None:
             self._entries[-1].information = mutual_information(self._thumbnail, thumbnail)
         self._thumbnail = thumbnail
-        self._to_entries = self._to_entries @ motion.to_previous
+        if self._architecture.alignment:
+            self._to_entries = self._to_entries @ motion.to_previous
         if motion.lost:
             self._aligned_since = self._number
         usable = self._usable() if self._architecture.geometric else list(range(len(self)))
         recent = [i for i in usable if self._age(self._entries[i]) <= self._window]
         information = np.array([self._entries[i].information for i in recent])
-        picks = sample_frames(information, self._architecture.frames)[:-1]
+        picks = sample_frames(information, self._architecture.frames, method=self._sampling)[:-1]
         sampled = [self._reference(recent[pick] if recent else None) for pick in picks]
         if not self._architecture.geometric:
             return sampled

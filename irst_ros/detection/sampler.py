@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.settings import Sampling
 
 BINS = 32
 
@@ -16,7 +17,10 @@ def mutual_information(first: Array, second: Array) -> float:
 
 
 def sample_frames(
-    information: Array, count: int, rng: np.random.Generator | None = None
+    information: Array,
+    count: int,
+    rng: np.random.Generator | None = None,
+    method: Sampling = "adaptive",
 ) -> list[int]:
     """Choose `count` frames of a window, oldest first; the last is always the newest frame.
 
@@ -26,6 +30,12 @@ def sample_frames(
     newest = len(information)
     if newest == 0:
         return [0] * count
+    if method == "random":
+        # Seeded by the window, so that runs repeat.
+        rng = rng or np.random.default_rng(list(information.tobytes()))
+        return [*sorted(rng.choice(newest, count - 1, newest < count - 1).tolist()), newest]
+    if method == "uniform":
+        information, rng = np.zeros(newest), None
     # Eq. 6. The small floor makes equal scores sample uniformly.
     motion = information.max() - information + 1e-6
     cumulative = np.concatenate([[0], np.cumsum(motion[:-1])]) / motion.sum()  # Eq. 7 and 8

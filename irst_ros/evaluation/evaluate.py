@@ -1,37 +1,81 @@
-"""Scores the pipeline on labelled sequences."""
+"""Scores one labelled sequence."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from irst_ros.errors import InputError
-from irst_ros.evaluation.scoring import RADIUS, Score, score_sequence
+from irst_ros.evaluation.outcome import Outcome
+from irst_ros.evaluation.scoring import RADIUS
 from irst_ros.io.frame import Frame
-from irst_ros.io.labels import Labels, find_labels, read_labels
+from irst_ros.io.labels import Labels
+from irst_ros.io.paths import is_bag
+from irst_ros.io.sequences import open_sequence
+from irst_ros.io.truth import Choices, required_labels
 from irst_ros.pipeline import Pipeline
+from irst_ros.results import Detection
 from irst_ros.running import process_all
+from irst_ros.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+Watch = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes on a known number of items, as a progress bar does."""
 
 
-def labels_for(sequence: Path) -> Labels:
-    if (path := find_labels(sequence)) is None:
-        name = sequence.name if sequence.is_dir() else sequence.stem
-        raise InputError(f"{sequence}: no labels; expected {name}.csv or {name}.txt beside it")
-    return read_labels(path)
+@dataclass(frozen=True)
+class Evaluation:
+    settings: Settings = field(default_factory=Settings)
+    radius: float = RADIUS
+    choices: Choices = field(default_factory=Choices)
+    lock_first: bool = False
+    """Lock on the first label, and score until that target leaves."""
 
+    def of(self, path: Path, watch: Watch = lambda items, count: items) -> Outcome:
+        if self.choices.recorded_topic:
+            return self._of_recorded(path, watch)
+        sequence = open_sequence(path, self.choices.fps, self.choices.topic, self.settings.camera)
+        labels, pipeline = required_labels(sequence, self.choices), Pipeline(self.settings)
+        frames = _while_locked(pipeline, sequence, labels) if self.lock_first else sequence
+        found = ((frame, result.detections) for frame, result in process_all(pipeline, frames))
+        return self.scored(watch(found, sequence.length), labels)
 
-def evaluate(
-    pipeline: Pipeline,
-    frames: Iterable[Frame],
-    labels: Labels,
-    radius: float = RADIUS,
-    lock_first: bool = False,
-) -> Score:
-    """With `lock_first`, lock on the first label, and score until that target leaves."""
-    pipeline.reset()
-    if lock_first:
-        frames = _while_locked(pipeline, frames, labels)
-    results = process_all(pipeline, frames)
-    return score_sequence(((r.detections, labels.get(f.number, [])) for f, r in results), radius)
+    def scored(self, found: Iterable[tuple[Frame, list[Detection]]], labels: Labels) -> Outcome:
+        outcome = Outcome(self.radius)
+        for frame, detections in found:
+            here = labels.get(frame.number, [])
+            outcome.add(frame.number, frame.stamp, frame.image, detections, here)
+        return outcome
+
+    def _of_recorded(self, path: Path, watch: Watch) -> Outcome:
+        from irst_ros.io.bags.annotations import Annotations, only_label_topic
+        from irst_ros.io.bags.frames import IMAGE_TYPES
+        from irst_ros.io.bags.recording import Recording
+
+        if not is_bag(path):
+            raise InputError(f"{path}: --recorded needs a bag")
+        topic, recording = self.choices.recorded_topic, Recording(path)
+        if recording.topics_of(*IMAGE_TYPES):
+            bag = open_sequence(path, topic=self.choices.topic)
+            labels = required_labels(bag, self.choices)
+            detections = Annotations.of_images(bag).detections(topic)
+            if unanswered := bag.length - len(detections):
+                logger.warning("%s: %d images have no answer, and count as empty", path, unanswered)
+            found = ((frame, detections.get(frame.number, [])) for frame in bag)
+            return self.scored(watch(found, bag.length), labels)
+        if not (label_topic := self.choices.label_topic or only_label_topic(recording, topic)):
+            raise InputError(
+                f"{path}: with no images to number the frames by, the labels must be a topic too"
+            )
+        annotations = Annotations.without_images(recording, topic, label_topic)
+        labels, detections = annotations.labels(label_topic), annotations.detections(topic)
+        outcome = Outcome(self.radius)
+        for k, stamp in enumerate(annotations.stamps.tolist()):
+            outcome.add(k, stamp / 1e9, None, detections.get(k, []), labels.get(k, []))
+        return outcome
 
 
 def _while_locked(pipeline: Pipeline, frames: Iterable[Frame], labels: Labels) -> Iterator[Frame]:

@@ -1,6 +1,5 @@
 """Matches detections to labels, one to one in each frame."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -17,18 +16,15 @@ BOX_MARGIN = 2.0
 
 @dataclass(frozen=True)
 class Score:
-    frames: int = 0
     hits: int = 0
     false_alarms: int = 0
     misses: int = 0
-    identity_hits: int = 0
-    """Hits under the best one-to-one pairing of whole tracks with labelled identities."""
-    identities_offered: int = 0
-    """Detections plus labels, in sequences whose labels have identities."""
 
     def __add__(self, other: "Score") -> "Score":
         return Score(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+            self.hits + other.hits,
+            self.false_alarms + other.false_alarms,
+            self.misses + other.misses,
         )
 
     @property
@@ -43,49 +39,36 @@ class Score:
     def f1(self) -> float:
         return _ratio(2 * self.hits, 2 * self.hits + self.false_alarms + self.misses)
 
-    @property
-    def idf1(self) -> float | None:
-        return 2 * self.identity_hits / self.identities_offered if self.identities_offered else None
 
-    def as_dict(self) -> dict[str, float | None]:
-        counts = ("frames", "hits", "false_alarms", "misses")
-        return {
-            name: getattr(self, name) for name in (*counts, "precision", "recall", "f1", "idf1")
-        }
-
-
-def reaches(detections: Sequence[Detection], labels: Sequence[Label], radius: float) -> Array:
-    """(detections, labels): within `radius` of a point label, or inside a slightly grown box."""
+def distances(detections: Sequence[Detection], labels: Sequence[Label], radius: float) -> Array:
+    """(detections, labels), scaled so that 1 is `radius` from a point, or a grown box's edge."""
     found = np.array([(d.x, d.y) for d in detections]).reshape(-1, 1, 2)
     truth = np.array([(t.x, t.y, t.width, t.height) for t in labels]).reshape(-1, 4)
     offset = np.abs(found - truth[:, :2])
-    in_box = (offset <= truth[:, 2:] / 2 + BOX_MARGIN).all(2)
-    return np.where(truth[:, 2:].any(1), in_box, np.linalg.norm(offset, axis=2) <= radius)
+    to_box = (offset / (truth[:, 2:] / 2 + BOX_MARGIN)).max(2)
+    return np.where(truth[:, 2:].any(1), to_box, np.linalg.norm(offset, axis=2) / radius)
+
+
+def match(detections: Sequence[Detection], apart: Array) -> dict[int, int]:
+    """Each hit's label, by the detection's index.
+
+    Of the largest matchings it takes the one with the best scores, so that the hits above any
+    threshold are as many as they could be; and of those, the nearest.
+    """
+    rank = np.unique([d.score for d in detections], return_inverse=True)[1][:, None]
+    gains = np.where(apart <= 1, 1 + rank - apart / (len(detections) + 1), 0)
+    pairs = np.transpose(linear_sum_assignment(gains, maximize=True)).tolist()
+    return {detection: label for detection, label in pairs if apart[detection, label] <= 1}
 
 
 def score_sequence(
     frames: Iterable[tuple[Sequence[Detection], Sequence[Label]]], radius: float = RADIUS
 ) -> Score:
-    total, has_identities = Score(), True
-    overlaps: Counter[tuple[int, str]] = Counter()
+    total = Score()
     for detections, labels in frames:
-        close = reaches(detections, labels, radius)
-        hits = int(close[linear_sum_assignment(close, maximize=True)].sum())
-        total += Score(1, hits, len(detections) - hits, len(labels) - hits)
-        overlaps.update((detections[d].track_id, labels[t].track_id) for d, t in np.argwhere(close))
-        has_identities &= all(label.track_id for label in labels)
-    if not has_identities:
-        return total
-    offered = 2 * total.hits + total.false_alarms + total.misses
-    return total + Score(identity_hits=_best_pairing(overlaps), identities_offered=offered)
-
-
-def _best_pairing(overlaps: Counter[tuple[int, str]]) -> int:
-    _, rows = np.unique([track for track, _ in overlaps], return_inverse=True)
-    _, columns = np.unique([identity for _, identity in overlaps], return_inverse=True)
-    frames = np.zeros((rows.max(initial=0) + 1, columns.max(initial=0) + 1), int)
-    frames[rows, columns] = list(overlaps.values())
-    return int(frames[linear_sum_assignment(frames, maximize=True)].sum())
+        hits = len(match(detections, distances(detections, labels, radius)))
+        total += Score(hits, len(detections) - hits, len(labels) - hits)
+    return total
 
 
 def _ratio(part: int, whole: int) -> float:

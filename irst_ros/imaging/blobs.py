@@ -68,6 +68,13 @@ def signal_to_clutter(picture: Array, box: Box) -> float:
     return contrast / max(deviation, contrast / 1000, 1e-12)
 
 
+def global_signal_to_clutter(picture: Array, boxes: list[Box]) -> list[float]:
+    """The detector paper's Eq. 14: a box's mean less the picture's, in the picture's deviations."""
+    mean, deviation = (value.item() for value in cv2.meanStdDev(picture))
+    patches = (_cut(picture, box)[0] for box in boxes)
+    return [abs(float(p.mean()) - mean) / max(deviation, 1e-12) if p.size else 0.0 for p in patches]
+
+
 def _cut(picture: Array, box: Box) -> tuple[Array, int, int]:
     x, y, width, height = box
     left, top = max(round(x - width / 2), 0), max(round(y - height / 2), 0)

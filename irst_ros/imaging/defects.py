@@ -4,10 +4,14 @@ A defect is one pixel of the sensor. Light always spills into the neighbours, so
 gimbal holds still is wider than that, once the scene and the noise are averaged away.
 """
 
+import re
+
 import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+from irst_ros.imaging.geometry import is_inside
 
 SAMPLE_EVERY = 2
 REVIEW_EVERY = 5
@@ -21,13 +25,31 @@ _OUTER = np.maximum(abs(_DY), abs(_DX)) == 2
 _TOUCHING = abs(_DY) + abs(_DX) == 1
 
 
+def format_defects(points: Array, shape: tuple[int, ...]) -> str:
+    """Rows of x and y as the setting `input.defects`."""
+    return f"{shape[1]}x{shape[0]}:" + "".join(f" {x:.0f},{y:.0f}" for x, y in points)
+
+
+def parse_defects(text: str, shape: tuple[int, ...]) -> Array:
+    pairs = np.array(re.findall(r"(\d+)[x,](\d+)", text), int).reshape(-1, 2)
+    if len(pairs) and tuple(pairs[0]) != shape[::-1]:
+        raise InputError(
+            f"input.defects is for frames of {pairs[0, 0]}×{pairs[0, 1]},"
+            f" and this one is {shape[1]}×{shape[0]}"
+        )
+    return pairs[1:]
+
+
 class DefectMap:
-    def __init__(self, shape: tuple[int, ...]) -> None:
+    def __init__(self, shape: tuple[int, ...], known: Array) -> None:
+        """`known` holds rows of x and y that are always repaired."""
         self._shape = shape
+        x, y = known[is_inside(known, shape)].astype(int).T
+        self._known = y * shape[1] + x
         self._mean = np.zeros(shape, np.float32)
         self._change = np.zeros(shape, np.float32)
         self._frames = 0
-        self._set(np.empty(0, int))
+        self._set(self._known)
 
     def repair(self, intensity: Array) -> None:
         """Replace each known defect by the median of its neighbours, in place."""
@@ -63,7 +85,7 @@ class DefectMap:
         return np.union1d(suspects[alone], self.pixels[prominence[self.pixels] > PROMINENCE / 4])
 
     def _set(self, pixels: Array) -> None:
-        self.pixels = pixels
+        self.pixels = pixels = np.union1d(pixels, self._known)
         """Flat indices."""
         self._neighbours = self._around(pixels)[:, _TOUCHING]
         self._removed = np.zeros(len(pixels), np.float32)

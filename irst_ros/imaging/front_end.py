@@ -9,7 +9,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, thumbnail
-from irst_ros.imaging.defects import DefectMap
+from irst_ros.imaging.defects import DefectMap, parse_defects
 from irst_ros.imaging.image_files import read_image
 from irst_ros.settings import InputSettings
 
@@ -33,6 +33,11 @@ class Picture:
     shrink: int
     """How many times smaller the thumbnail is."""
     is_flat: bool
+    visible: Array | None
+    """Where the mask lets the camera see."""
+    origin: Array
+    """The source pixel where the cropped picture begins."""
+    source_shape: tuple[int, ...]
 
 
 def read_mask(settings: InputSettings) -> Array | None:
@@ -43,41 +48,56 @@ def read_mask(settings: InputSettings) -> Array | None:
     return np.atleast_3d(image).max(2) > 0
 
 
+def crop_window(settings: InputSettings, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    """The rows and columns of a frame that hold the picture."""
+    height, width = shape
+    top, bottom = settings.crop_top, settings.crop_bottom
+    if settings.crop_known_layouts and not (top or bottom):
+        top, bottom = PACKED_LAYOUTS.get((height, width), (0, 0))
+    left, right = settings.crop_left, settings.crop_right
+    if top + bottom >= height or left + right >= width:
+        raise InputError(f"the input.crop settings leave nothing of a {width}×{height} frame")
+    return slice(top, height - bottom), slice(left, width - right)
+
+
 class FrontEnd:
     """Crops, masks, repairs and conditions the frames of one size."""
 
     def __init__(self, settings: InputSettings, mask: Array | None, shape: tuple[int, ...]) -> None:
         height, width = shape
-        top, bottom = settings.crop_top, settings.crop_bottom
-        if settings.crop_known_layouts and not (top or bottom):
-            top, bottom = PACKED_LAYOUTS.get((height, width), (0, 0))
-        left, right = settings.crop_left, settings.crop_right
-        self.origin = np.array([left, top], float)
-        self.shape = (height - top - bottom, width - left - right)
-        if min(self.shape) < 1:
-            raise InputError(f"the input.crop settings leave nothing of a {width}×{height} frame")
+        rows, columns = self._window = crop_window(settings, shape)
+        self.origin = np.array([columns.start, rows.start], float)
+        self.shape = (rows.stop - rows.start, columns.stop - columns.start)
         if mask is not None and mask.shape != shape:
             size = f"{mask.shape[1]}×{mask.shape[0]}"
             raise InputError(f"{settings.mask}: the mask is {size}, and the frame {width}×{height}")
-        self._window = np.s_[top : height - bottom, left : width - right]
         self.visible = None if mask is None else mask[self._window]
         if self.visible is not None and not self.visible.any():
             raise InputError(f"{settings.mask}: the mask is all black, which hides everything")
         self._negates = settings.polarity == "cold"
-        self.defects = DefectMap(self.shape) if settings.repair_defects else None
+        self._source_shape, self._learns_defects = shape, settings.repair_defects
+        self.defects = DefectMap(self.shape, parse_defects(settings.defects, shape) - self.origin)
 
     def __call__(self, frame: Array) -> Picture:
         """`frame` is float32, and is used up."""
         intensity = np.ascontiguousarray(frame[self._window])
         if self._negates:
             np.negative(intensity, out=intensity)
-        if self.defects is not None:
-            self.defects.repair(intensity)
+        self.defects.repair(intensity)
         detail = high_pass(intensity, self.visible)
         level = clutter_level(detail, self.visible)
-        if self.defects is not None:
+        if self._learns_defects:
             self.defects.learn(detail, level)
         conditioned = compress(detail, level)
         small, shrink = thumbnail(conditioned)
         low, high, _, _ = cv2.minMaxLoc(intensity)
-        return Picture(intensity, conditioned, small, shrink, low == high)
+        return Picture(
+            intensity,
+            conditioned,
+            small,
+            shrink,
+            low == high,
+            self.visible,
+            self.origin,
+            self._source_shape,
+        )

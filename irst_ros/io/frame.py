@@ -30,5 +30,7 @@ class Sequence(Protocol):
     files: list[Path]
     fps: float
     length: int
+    numbers: list[int]
+    """The frames' numbers; empty where they are simply positions from 0."""
 
     def __iter__(self) -> Iterator[Frame]: ...

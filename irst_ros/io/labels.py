@@ -1,14 +1,16 @@
-"""Ground truth: our CSV, and the Hui data set's text files."""
+"""Ground truth as text: our CSV, MOT's rows, and the Hui data set's lines."""
 
 import csv
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from irst_ros.errors import InputError
+
+CSV_HEADER = r'(?i)(^|[,;\t]) *"?frame"? *([,;\t]|$)'
+MOT_ROW = r"\s*[\d.]+\s*(,\s*[-+\d.e]+\s*){5}"
 
 
 @dataclass(frozen=True)
@@ -21,29 +23,29 @@ class Label:
     track_id: str = ""
 
 
-Labels = dict[int, list[Label]]
+class Labels(dict[int, list[Label]]):
+    """By frame number. A frame with no entry has no target."""
 
-
-def find_labels(sequence: Path) -> Path | None:
-    """The label file beside a video or image folder, or in a sibling `data_label` folder."""
-    sequence = sequence.resolve()
-    name = sequence.name if sequence.is_dir() else sequence.stem
-    folders = (sequence.parent, sequence.parent / "data_label")
-    candidates = (folder / f"{name}{suffix}" for folder in folders for suffix in (".csv", ".txt"))
-    return next(filter(Path.is_file, candidates), None)
+    counts_from_one = False
+    """The numbers are positions from 1, whatever the frames are called."""
 
 
 def read_labels(path: Path) -> Labels:
-    """Labels by frame number. A frame with no entry has no target."""
+    labels = Labels()
     try:
         lines = path.read_text("utf-8-sig").splitlines()
-        rows = list(_csv_rows(lines) if path.suffix.lower() == ".csv" else _hui_rows(lines))
+        start = [line for line in lines[:20] if line.strip()]
+        if path.suffix.lower() == ".csv" or any(re.search(CSV_HEADER, line) for line in start):
+            rows = _csv_rows(lines)
+        elif not start or any(re.match(MOT_ROW, line) for line in start):
+            rows, labels.counts_from_one = _mot_rows(lines), True
+        else:
+            rows = _hui_rows(lines)
+        for frame, label in rows:
+            labels.setdefault(frame, []).append(label)
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error
-    labels: Labels = defaultdict(list)
-    for frame, label in rows:
-        labels[frame].append(label)
-    return dict(labels)
+    return labels
 
 
 def _csv_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
@@ -76,6 +78,23 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     raise ValueError("no header line names the columns frame, x and y")
 
 
+def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
+    """Lines of `frame,id,left,top,width,height[,counts,...]`, with frames and pixels from 1."""
+    columns = ("frame", "id", "left", "top", "width", "height", "the seventh cell")
+    for number, line in enumerate(lines, 1):
+        if not (cells := line.strip(", \t")):
+            continue
+        values = [_number(*pair, number) for pair in zip(cells.split(","), columns, strict=False)]
+        if len(values) < 6:
+            raise ValueError(f"line {number} has {len(values)} cells, and MOT text has 6 or more")
+        frame, identity, left, top, width, height, *counts = values
+        if not frame.is_integer() or frame < 1 or min(width, height) < 0:
+            raise ValueError(f"line {number}: MOT's frames count from 1, and no size is negative")
+        if counts != [0]:
+            x, y = left - 1 + (width - 1) / 2, top - 1 + (height - 1) / 2
+            yield int(frame), Label(x, y, width, height, f"{identity:.0f}" * (identity >= 0))
+
+
 def _hui_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
     """Lines of `frame:K COUNT object:ID X Y ...`."""
     frames = 0
@@ -94,7 +113,7 @@ def _hui_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
             label = Label(_number(x, "x", number), _number(y, "y", number), track_id=name)
             yield int(frame), label
     if not frames:
-        raise ValueError("no line starts with 'frame:K', as labels in Hui's format do")
+        raise ValueError("it has no CSV header, no MOT row, and no line that starts 'frame:K'")
 
 
 def _number(text: str, column: str, line: int) -> float:

@@ -1,11 +1,19 @@
-"""Tells videos, image folders and bags apart, and finds them."""
+"""Tells videos, image folders and bags apart, and finds them and their labels."""
 
+import os
 import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+
+from irst_ros.errors import InputError
 
 IMAGE_SUFFIXES = {".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".pgm"}
 VIDEO_SUFFIXES = {".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".m4v"}
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
+LABEL_FOLDER, MASK_ENDING = "data_label", "_masks"
+# Where published data sets keep the labels of an image folder with this name.
+BESIDE = {"img1": "gt/gt.txt", "images": "masks"}
 
 
 def numbers_in(file: Path) -> list[int]:
@@ -32,14 +40,53 @@ def is_bag(path: Path) -> bool:
     return (path / "metadata.yaml").exists() or len(recordings) == 1
 
 
-def find_sequences(path: Path) -> list[Path]:
-    """`path` itself if it is a sequence, else the sequences below it."""
+def name_of(sequence: Path) -> str:
+    """A MOT sequence keeps its images in `NAME/img1`."""
+    sequence = sequence.absolute() if sequence.name not in ("", "..") else sequence.resolve()
+    if not sequence.is_dir():
+        return sequence.stem
+    return sequence.parent.name if sequence.name == "img1" else sequence.name
+
+
+def distinct_names(sequences: list[Path]) -> dict[str, Path]:
+    """By name, or by path where several have one name."""
+    uses = Counter(map(name_of, sequences))
+    return {name_of(p) if uses[name_of(p)] == 1 else str(p): p for p in sequences}
+
+
+def find_labels(sequence: Path) -> Path | None:
+    """A label file or a folder of masks: beside a sequence, or in a sibling `data_label` folder."""
+    name, parent = name_of(sequence), Path(os.path.abspath(sequence)).parent  # noqa: PTH100
+    candidates = [
+        folder / f"{name}{ending}"
+        for folder in (parent, parent / LABEL_FOLDER)
+        for ending in (".csv", ".CSV", ".txt", ".TXT", MASK_ENDING)
+    ]
+    candidates.append(parent / LABEL_FOLDER / name)
+    if sequence.name in BESIDE:
+        candidates.append(parent / BESIDE[sequence.name])
+    return next(filter(Path.exists, candidates), None)
+
+
+def find_sequences(paths: Iterable[Path]) -> list[Path]:
+    """Each path that is a sequence, and the sequences below the others."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not (below := _sequences_below(path)):
+            raise InputError(f"{path}: no videos, image folders or bags here")
+        for sequence in below:
+            found.setdefault(sequence.resolve(), sequence)
+    return list(found.values())
+
+
+def _sequences_below(path: Path) -> list[Path]:
     if not path.is_dir() or (is_bag(path) and not files_in(path, {".csv", ".txt"})):
         return [path]
-    found = [path] if files_in(path, IMAGE_SUFFIXES) else []
-    found += files_in(path, VIDEO_SUFFIXES | BAG_SUFFIXES)
-    for folder in sorted(
-        child for child in path.iterdir() if child.is_dir() and child not in found
-    ):
-        found += find_sequences(folder)
-    return found
+    found = files_in(path, VIDEO_SUFFIXES | BAG_SUFFIXES)
+    for child in sorted(path.iterdir(), key=lambda child: (numbers_in(child), child.name)):
+        holds_labels = child.name in (LABEL_FOLDER, "masks") or child.name.endswith(MASK_ENDING)
+        if child.is_dir() and child not in found and child.name[0] != "." and not holds_labels:
+            found += _sequences_below(child)
+    # Beside other sequences, unlabelled pictures are thumbnails and plots.
+    is_sequence = files_in(path, IMAGE_SUFFIXES) and (not found or find_labels(path))
+    return [path, *found] if is_sequence else found

@@ -29,12 +29,12 @@ class ImageFolder:
         if not self.files:
             raise InputError(f"{path}: no images here ({', '.join(sorted(IMAGE_SUFFIXES))})")
         self.length = len(self.files)
-        self._numbers = [(numbers_in(file) or [-1])[-1] for file in self.files]
-        if not all(a < b for a, b in itertools.pairwise([-1, *self._numbers])):
-            self._numbers = list(range(self.length))
+        self.numbers = [(numbers_in(file) or [-1])[-1] for file in self.files]
+        if not all(a < b for a, b in itertools.pairwise([-1, *self.numbers])):
+            self.numbers = list(range(self.length))
 
     def __iter__(self) -> Iterator[Frame]:
-        for position, (number, file) in enumerate(zip(self._numbers, self.files, strict=True)):
+        for position, (number, file) in enumerate(zip(self.numbers, self.files, strict=True)):
             yield Frame(number, position / self.fps, read_image(file))
 
 
@@ -42,6 +42,7 @@ class Video:
     def __init__(self, path: Path, fps: float | None = None) -> None:
         self.path = path
         self.files = [path]
+        self.numbers: list[int] = []
         capture = self._open()
         try:
             check_size(

@@ -1,12 +1,10 @@
-"""ONNX Runtime sessions, from models that are exported once and then kept."""
+"""ONNX models that are exported once and then kept."""
 
 import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-
-import onnxruntime
 
 from irst_ros.files import write_atomically
 
@@ -31,19 +29,6 @@ def exported(identity: str, sources: Iterable[Path], export: Callable[[], bytes]
     except OSError as error:
         logger.warning("cannot keep the exported network, so each start will be slow: %s", error)
     return model
-
-
-def cpu_session(model: bytes, threads: int, **sizes: int) -> onnxruntime.InferenceSession:
-    """With free axes fixed by `sizes`, all arithmetic on shapes is folded away."""
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    # Threads that spin between frames would take a core from the robot.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    for name, size in sizes.items():
-        options.add_free_dimension_override_by_name(name, size)
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 def _file_name(prefix: str, model: bytes) -> str:

@@ -76,7 +76,5 @@ class LiveNode:
 
 @contextlib.contextmanager
 def live_node(settings: Settings) -> Iterator[LiveNode]:
-    defaults = Settings().flat()
-    changed = {name: value for name, value in settings.flat().items() if value != defaults[name]}
-    with private_domain(), contextlib.closing(Rig("/live", changed)) as rig:
+    with private_domain(), contextlib.closing(Rig("/live", settings.changes())) as rig:
         yield LiveNode(rig)

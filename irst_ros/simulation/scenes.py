@@ -1,5 +1,6 @@
 """What the simulated camera looks at: a still, or real footage with its own targets."""
 
+import functools
 from dataclasses import dataclass, field
 
 import cv2
@@ -11,6 +12,7 @@ from irst_ros.imaging.intensity import to_intensity
 from irst_ros.simulation.randomness import log_uniform
 
 NO_TARGETS = np.empty((0, 4))
+HOT_SPOTS = 12
 
 
 @dataclass
@@ -31,6 +33,16 @@ class Scene:
     @property
     def is_still(self) -> bool:
         return len(self.pictures) == 1
+
+    @functools.cached_property
+    def hot_spots(self) -> Array:
+        """Rows of x and y: the places of the first picture that look most like targets."""
+        picture = self.pictures[0].astype(np.float32)
+        spots = cv2.morphologyEx(picture, cv2.MORPH_TOPHAT, np.ones((11, 11), np.uint8))
+        surroundings = cv2.blur(spots, (31, 31))
+        standing_out = cv2.blur(spots, (3, 3)) / (surroundings + 1)
+        peaks = np.argwhere(standing_out == cv2.dilate(standing_out, np.ones((15, 15), np.uint8)))
+        return peaks[np.argsort(-standing_out[tuple(peaks.T)])[:HOT_SPOTS], ::-1]
 
 
 def on_8_bit_scale(image: Array) -> Array:

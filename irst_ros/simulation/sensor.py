@@ -28,6 +28,7 @@ class Sensor:
         self._gain = Wander(rng, (log_uniform(rng, 1e-4, 5e-3), 0.15))
         self._softness = rng.uniform(0.5, 1.0) if rng.random() < 0.15 else 0.0
         self._sharpening = rng.uniform(0.3, 2) if rng.random() < 0.3 else 0.0
+        self._halo = (0.9, 1.5)[self._seed % 2]
         # Readout electronics ring along a row, leaving dark tails beside a hot point.
         self._ringing = rng.uniform(0.2, 0.9) if rng.random() < 0.35 else 0.0
         self._ringing_width = int(rng.choice([5, 9, 13]))
@@ -62,7 +63,7 @@ class Sensor:
         if self._softness:
             image = cv2.GaussianBlur(image, (0, 0), self._softness)
         if self._sharpening:
-            image += self._sharpening * (image - cv2.GaussianBlur(image, (7, 7), 1.5))
+            image += self._sharpening * (image - cv2.GaussianBlur(image, (7, 7), self._halo))
         if self._ringing:
             image += self._ringing * (image - cv2.blur(image, (self._ringing_width, 1)))
         if self._late_defects:

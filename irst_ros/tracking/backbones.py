@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Protocol
 
 from irst_ros.arrays import Array
-from irst_ros.models.onnx_cache import cpu_session, exported
-from irst_ros.models.weights import Blueprint, read_weights
+from irst_ros.models.onnx_cache import exported
+from irst_ros.models.runtimes import OnnxRuntime
+from irst_ros.models.weights import Blueprint, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "light.safetensors"
 
@@ -27,6 +28,11 @@ class LightArchitecture(Blueprint):
     kind = "tracker"
 
 
+def read_light(path: str = "") -> Weights[LightArchitecture]:
+    """The weights at `path`, or the bundled ones."""
+    return read_weights(Path(path).expanduser() if path else BUNDLED, LightArchitecture)
+
+
 class LightBackbone:
     margin = 3
     match_offset = 0.0
@@ -34,7 +40,7 @@ class LightBackbone:
     size_channels = slice(0, 32), 12
 
     def __init__(self, path: str = "") -> None:
-        weights = read_weights(Path(path).expanduser() if path else BUNDLED, LightArchitecture)
+        weights = read_light(path)
 
         def export() -> bytes:
             from irst_ros.tracking.light_network import export_light
@@ -42,7 +48,7 @@ class LightBackbone:
             return export_light(weights)
 
         model = exported(weights.digest, [Path(__file__).with_name("light_network.py")], export)
-        self._session = cpu_session(model, threads=1)
+        self._session = OnnxRuntime(threads=1).session(model)
 
     def __call__(self, streams: Array) -> Array:
         return self._session.run(None, {"streams": streams})[0]

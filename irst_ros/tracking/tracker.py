@@ -13,6 +13,7 @@ from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import object_at, signal_to_clutter, tighten
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.motion import Motion
+from irst_ros.imaging.preparation import PreparedFrame
 from irst_ros.results import Detection, Track, TrackState
 from irst_ros.settings import Settings
 from irst_ros.tracking.appearance import AttentionTracker
@@ -62,16 +63,11 @@ class Tracker:
         self._picture: Picture | None = None
         self._early_lock: tuple[int, float, float] | None = None
 
-    def restart(self, origin: Array, visible: Array | None) -> None:
-        """Begin a sequence. A lock that was asked for before its first frame still holds."""
-        self._tracks, self._picture = [], None
-        self._origin, self._visible = origin, visible
-        self._ground = GroundMemory()
-
-    def update(
-        self, picture: Picture, motion: Motion, heatmap: Heatmap | None, interval: float
-    ) -> Tracked:
-        self._picture = picture
+    def update(self, frame: PreparedFrame, heatmap: Heatmap | None) -> Tracked:
+        picture, motion, interval = frame.picture, frame.motion, frame.interval
+        if frame.position == 0:  # a lock that was asked for before this frame still holds
+            self._tracks, self._ground = [], GroundMemory()
+        self._picture, self._origin, self._visible = picture, picture.origin, picture.visible
         threshold = logit_of(self.settings.detector.threshold)
         peaks = self._peaks(heatmap, threshold)
         self._predict(motion, interval)

@@ -1,6 +1,6 @@
 """Training samples: a crop, the older crops that the pipeline would pick, and labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from irst_ros.detection.architecture import Architecture
 from irst_ros.detection.sampler import sample_frames
 from irst_ros.imaging.conditioning import compress, high_pass
 from irst_ros.imaging.geometry import centre_of, transform, translation
+from irst_ros.settings import DetectorSettings
 from irst_ros.simulation.flight import Flight
 from irst_ros.simulation.randomness import log_uniform
 from irst_ros.simulation.scenes import Scene
@@ -31,9 +32,11 @@ class DetectorSample(NamedTuple):
 class DetectorSamples:
     architecture: Architecture
     side: int
+    settings: DetectorSettings = field(default_factory=DetectorSettings)
+    hot_spot_share: float = 0.0
 
     def __call__(self, rng: np.random.Generator, scene: Scene) -> DetectorSample:
-        flight = random_flight(rng, scene, self.side)
+        flight = random_flight(rng, scene, self.side, self.hot_spot_share)
         ages = self._reference_ages(rng, flight)
         current = high_pass(flight.render(0))
         level = frame_level(rng, flight, current)
@@ -48,7 +51,7 @@ class DetectorSamples:
                 to_source.append(OUT_OF_VIEW)
                 continue
             origin, homography = np.zeros(2, int), np.eye(3)
-            if index > 0 and self.architecture.geometric:
+            if index > 0 and self.architecture.geometric and self.architecture.alignment:
                 homography = np.linalg.inv(flight.to_ground(-age))
                 centre = centre_of(flight.shape)
                 origin = np.round(follows * (transform(homography, centre[None])[0] - centre))
@@ -68,15 +71,18 @@ class DetectorSamples:
 
     def _reference_ages(self, rng: np.random.Generator, flight: Flight) -> list[int]:
         """How many frames back each reference lies; 0 where there is none."""
-        histories = np.array([0, rng.integers(1, 20), rng.integers(20, 110)])
+        window = round(self.settings.window * rng.uniform(0.6, 1.4))
+        memory = round(self.settings.memory * rng.uniform(0.2, 1.15))
+        histories = np.array([0, rng.integers(1, window + 1), max(window, memory)])
         oldest = int(rng.choice(histories, p=[0.06, 0.14, 0.8]))
         # In a fast pan, older frames no longer overlap the picture.
         speed = float(np.abs(flight.pan(0) - flight.pan(-1)).max())
         oldest = min(oldest, int(150 / (speed + 0.1)))
-        window = min(oldest, int(rng.integers(3, 8)) * self.architecture.frames)
+        window = min(oldest, window)
         # Rendering the whole window for its mutual information would cost four times as much;
         # random scores give the same uneven spacing.
-        picks = sample_frames(rng.random(window) ** 0.3, self.architecture.frames, rng)
+        information = rng.random(window) ** 0.3
+        picks = sample_frames(information, self.architecture.frames, rng, self.settings.sampling)
         ages = [window - pick for pick in picks[:-1]]
         if not self.architecture.geometric:
             return ages

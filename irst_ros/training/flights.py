@@ -16,7 +16,9 @@ from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.sprites import Sprite
 
 
-def random_flight(rng: np.random.Generator, scene: Scene, side: int) -> Flight:
+def random_flight(
+    rng: np.random.Generator, scene: Scene, side: int, hot_spot_share: float = 0.0
+) -> Flight:
     """A flight whose frame 0 is to be detected, with its history at negative times."""
     untouched = not scene.is_still and rng.random() < 0.5
     picture = int(rng.integers(len(scene.pictures)))
@@ -30,7 +32,7 @@ def random_flight(rng: np.random.Generator, scene: Scene, side: int) -> Flight:
     flight = Flight(
         scene,
         (side, side),
-        _random_view(rng, scene, picture, side, untouched),
+        _random_view(rng, scene, picture, side, untouched, rng.random() < hot_spot_share),
         pan=Wander(
             rng, (speed, 30 + 25 * speed), (shake, 0.1 + 2 * shake), (jerks, 0.1 + 3 * jerks)
         ),
@@ -53,7 +55,12 @@ def frame_level(rng: np.random.Generator, flight: Flight, crop: Array) -> float:
 
 
 def _random_view(
-    rng: np.random.Generator, scene: Scene, picture: int, side: int, untouched: bool
+    rng: np.random.Generator,
+    scene: Scene,
+    picture: int,
+    side: int,
+    untouched: bool,
+    at_hot_spot: bool,
 ) -> Array:
     shape = scene.pictures[0].shape
     linear = np.diag([rng.choice([-1.0, 1.0]), 1.0])
@@ -66,8 +73,11 @@ def _random_view(
     # Empty sky teaches little, so footage is mostly cropped where it is busy.
     tries = rng.uniform(0, 2 * centre_of(shape), (1 if scene.is_still else rng.integers(1, 5), 2))
     centre = max(tries, key=lambda at: _busyness(scene.pictures[picture], at))
-    if len(targets := scene.targets[picture]) and rng.random() < 0.5:
-        centre = targets[rng.integers(len(targets)), :2] + rng.uniform(-0.9, 0.9, 2) * reach
+    aims = scene.targets[picture][:, :2] if rng.random() < 0.5 else np.empty((0, 2))
+    if at_hot_spot and scene.is_still:
+        aims = scene.hot_spots
+    if len(aims):
+        centre = aims[rng.integers(len(aims))] + rng.uniform(-0.9, 0.9, 2) * reach
     view = np.eye(3)
     view[:2, :2] = linear
     view = view @ translation(*-centre_of((side, side)))

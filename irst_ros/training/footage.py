@@ -1,6 +1,11 @@
-"""Loads stills and labelled footage as scenes for the simulator."""
+"""Loads footage and stills as scenes for the simulator, and holds some of them out."""
 
-from collections.abc import Iterator
+import itertools
+import logging
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
@@ -9,44 +14,120 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import Box, tighten
 from irst_ros.imaging.conditioning import condition, thumbnail
+from irst_ros.imaging.front_end import crop_window
 from irst_ros.imaging.motion import MotionEstimator
-from irst_ros.io.labels import Label, find_labels, read_labels
-from irst_ros.io.paths import find_sequences
+from irst_ros.io.frame import Frame, Sequence
+from irst_ros.io.labels import Label, Labels
+from irst_ros.io.paths import name_of
 from irst_ros.io.sequences import open_sequence
-from irst_ros.simulation.scenes import Scene, on_8_bit_scale
+from irst_ros.io.truth import Choices, labels_of
+from irst_ros.settings import InputSettings
+from irst_ros.simulation.scenes import Scene, make_scene, on_8_bit_scale
+from irst_ros.training.recipe import Recipe
+
+logger = logging.getLogger(__name__)
 
 POINT_BOX = 7.0
+CLIP_FRAMES = 400
+MEMORY_BYTES = 8 * 2**30
+HELD_OUT_SEQUENCES, HELD_OUT_STILLS = 5, 20
+"""One in so many."""
 
 
-def load_scenes(sequence: Path) -> Iterator[Scene]:
-    """One scene for a labelled sequence, or one for each ground still of an unlabelled folder."""
-    frames = open_sequence(sequence)
-    if (label_file := find_labels(sequence)) is None:
-        if not sequence.is_dir():
-            raise InputError(f"{sequence}: a training video needs a label file beside it")
-        for frame in frames:
-            yield Scene([on_8_bit_scale(frame.image)], sky=np.zeros(frame.image.shape[:2], bool))
-        return
-    labels = read_labels(label_file)
+@dataclass
+class Scenes:
+    stills: list[Scene] = field(default_factory=list)
+    footage: list[Scene] = field(default_factory=list)
+    made_up: list[Scene] = field(default_factory=list)
+
+
+@dataclass
+class TrainingData:
+    learnt: Scenes = field(default_factory=Scenes)
+    held_out: Scenes = field(default_factory=Scenes)
+
+
+def held_out_sequences(recipe: Recipe, paths: list[Path]) -> list[Path]:
+    """Those that the recipe names, or else every fifth from the end, leaving one to learn."""
+    footage = [path for path in paths if not _matches(path, recipe.stills)]
+    named = [path for path in footage if _matches(path, recipe.hold_out)]
+    return named or footage[:0:-HELD_OUT_SEQUENCES]
+
+
+def load_data(
+    recipe: Recipe,
+    paths: list[Path],
+    settings: InputSettings | None = None,
+    choices: Choices | None = None,
+) -> Iterator[TrainingData]:
+    """Gives the data after each path, for a progress bar; it is whole from the last one on."""
+    data, choices = TrainingData(), choices or Choices()
+    rng = np.random.default_rng(recipe.seed)
+    data.learnt.made_up = [make_scene(rng) for _ in range(recipe.made_up_scenes)]
+    data.held_out.made_up = [make_scene(rng) for _ in range(1 + recipe.made_up_scenes // 20)]
+    yield data
+    held_out = held_out_sequences(recipe, paths)
+    if held_out:
+        logger.info("holding out %s", ", ".join(map(name_of, held_out)))
+    elif paths:
+        logger.warning("there is no second sequence to hold out, so simulation judges progress")
+    for path in paths:
+        sequence = open_sequence(path, topic=choices.topic)
+        if _matches(path, recipe.stills):
+            stills = [_still(frame) for frame in sequence]
+            kept = len(stills) - len(stills) // HELD_OUT_STILLS
+            data.learnt.stills += stills[:kept]
+            data.held_out.stills += stills[kept:]
+        else:
+            if (labels := labels_of(sequence, choices)) is None:
+                logger.info("%s has no labels, so it is taken to show no targets", path)
+            clips = _clips(sequence, MEMORY_BYTES // len(paths))
+            scenes = [_footage(clip, labels or {}, settings or InputSettings()) for clip in clips]
+            (data.held_out if path in held_out else data.learnt).footage += scenes
+        yield data
+
+
+def _matches(path: Path, patterns: list[str]) -> bool:
+    return any(fnmatch(name_of(path), pattern) for pattern in patterns)
+
+
+def _still(frame: Frame) -> Scene:
+    return Scene([on_8_bit_scale(frame.image)], sky=np.zeros(frame.image.shape[:2], bool))
+
+
+def _clips(sequence: Sequence, budget: int) -> Iterator[Iterable[Frame]]:
+    """Runs of frames of one size; of a long sequence, evenly spaced runs that fit the budget."""
+    frames = iter(sequence)
+    first = next(frames)
+    frame_bytes = on_8_bit_scale(first.image).nbytes
+    spacing = max(math.ceil(sequence.length * frame_bytes / budget), 1)
+    length = min(CLIP_FRAMES, max(budget // frame_bytes, 2))
+    for (index, _), clip in itertools.groupby(
+        enumerate(itertools.chain([first], frames)),
+        lambda numbered: (numbered[0] // length, numbered[1].image.shape),
+    ):
+        if index % spacing == 0:
+            yield (frame for _, frame in clip)
+
+
+def _footage(clip: Iterable[Frame], labels: Labels, settings: InputSettings) -> Scene:
     estimator = MotionEstimator()
     pictures, targets, to_first = [], [], [np.eye(3)]
-    for frame in frames:
-        picture = on_8_bit_scale(frame.image)
+    for frame in clip:
+        rows, columns = crop_window(settings, frame.image.shape[:2])
+        picture = on_8_bit_scale(frame.image[rows, columns])
+        if settings.polarity == "cold":
+            picture = 255 - picture
         pictures.append(picture)
         to_first.append(to_first[-1] @ estimator.update(*thumbnail(condition(picture))).to_previous)
-        boxes = [_tight_box(picture, label) for label in labels.get(frame.number, [])]
+        here = labels.get(frame.number, [])
+        boxes = [_tight_box(picture, label, columns.start, rows.start) for label in here]
         targets.append(np.array(boxes).reshape(-1, 4))
-    yield Scene(pictures, to_first[1:], targets)
+    if min(pictures[0].shape) < 32:
+        raise InputError("footage to train on must be at least 32 pixels on each side")
+    return Scene(pictures, to_first[1:], targets)
 
 
-def find_training_data(folders: list[Path]) -> list[Path]:
-    found = []
-    for folder in folders:
-        if not (sequences := find_sequences(folder)):
-            raise InputError(f"{folder}: no videos or images here")
-        found += sequences
-    return found
-
-
-def _tight_box(picture: Array, label: Label) -> Box:
-    return tighten(picture, (label.x, label.y, label.width or POINT_BOX, label.height or POINT_BOX))
+def _tight_box(picture: Array, label: Label, left: int, top: int) -> Box:
+    size = label.width or POINT_BOX, label.height or POINT_BOX
+    return tighten(picture, (label.x - left, label.y - top, *size))

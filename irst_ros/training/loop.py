@@ -2,28 +2,23 @@
 
 import io
 import math
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from irst_ros.errors import InputError
 from irst_ros.files import write_atomically
 from irst_ros.models.modules import reduced_precision, tensors_of
 from irst_ros.models.weights import write_weights
-from irst_ros.training.batches import (
-    Batch,
-    sample_makers,
-    sampling_processes,
-    training_batches,
-    validation_batches,
-)
+from irst_ros.training.batches import Batch, sample_maker, training_batches, validation_batches
+from irst_ros.training.cluster import Cluster
+from irst_ros.training.footage import TrainingData
 from irst_ros.training.recipe import Recipe
-from irst_ros.training.tasks import task_for
+from irst_ros.training.tasks import Task, task_for
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,20 @@ class Progress:
     step: int
     loss: float
     validation_loss: float | None = None
-    """Given at checkpoints."""
+    """Given at checkpoints, to the leader."""
+
+
+class _Objective(nn.Module):
+    """The whole loss as one forward call, which is what DistributedDataParallel wraps."""
+
+    def __init__(self, task: Task, device: torch.device) -> None:
+        super().__init__()
+        self.network = task.build().to(device)
+        self._loss, self._device = task.loss, device
+
+    def forward(self, batch: Batch) -> Tensor:
+        with reduced_precision(self._device):
+            return self._loss(self.network, *(tensor.to(self._device) for tensor in batch))
 
 
 class Trainer:
@@ -39,79 +47,102 @@ class Trainer:
 
     def __init__(self, recipe: Recipe, out: Path) -> None:
         self.recipe, self.out = recipe, out
-        self.checkpoint = out.with_name(out.name + ".checkpoint")
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.checkpoint = _checkpoint_of(out)
+        self.cluster = Cluster.join()
         torch.manual_seed(recipe.seed)
-        self.task = task_for(recipe)
-        self.network = self.task.build().to(self.device)
+        self._task = task_for(recipe)
+        self._objective = _Objective(self._task, self.cluster.device)
+        self.network = self._objective.network
         parameters = list(self.network.parameters())
         groups: list[dict[str, Any]] = [
             {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
             {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        self.optimizer = torch.optim.AdamW(groups, foreach=True)
+        self._optimizer = torch.optim.AdamW(groups, foreach=True)
         self.step, self.best = 0, math.inf
-        if self.checkpoint.exists():
-            self._resume()
-        elif out.exists():
-            raise InputError(f"{out} exists; choose another name, or remove it to train anew")
+        if state := self.cluster.leaders(self.cluster.is_leader and self._read_checkpoint()):
+            self.network.load_state_dict(state["network"])
+            self._optimizer.load_state_dict(state["optimizer"])
+            self.step, self.best = state["step"], state["best"]
 
-    def run(self, sequences: Iterable[Path]) -> Iterator[Progress]:
-        training, validation = sample_makers(self.recipe, self.task, sequences)
-        torch.set_num_threads(max((os.cpu_count() or 1) - sampling_processes(), 1))
-        held_out = validation_batches(self.recipe, validation)
-        for batch in training_batches(self.recipe, training, self.step):
-            loss = self._learn(batch)
+    @staticmethod
+    def has_finished(out: Path) -> bool:
+        return out.exists() and not _checkpoint_of(out).exists()
+
+    def run(self, data: TrainingData) -> Iterator[Progress]:
+        recipe, cluster = self.recipe, self.cluster
+        torch.set_num_threads(max(cluster.cores - cluster.sampling_processes, 1))
+        held_out = validation_batches(recipe, sample_maker(recipe, self._task, data.held_out))
+        if recipe.start and not self.step:
+            # The weights that it starts from compete too, so the result is never worse than they.
+            yield Progress(0, math.nan, self._save(held_out))
+        objective = cluster.replicated(self._objective)
+        maker = sample_maker(recipe, self._task, data.learnt)
+        for batch in training_batches(recipe, maker, self.step, cluster):
+            loss = self._learn(objective, batch)
             self.step += 1
-            due = self.step % self.recipe.checkpoint_steps == 0 or self.step == self.recipe.steps
+            due = self.step % recipe.checkpoint_steps == 0 or self.step == recipe.steps
             yield Progress(self.step, loss, self._save(held_out) if due else None)
-        self.checkpoint.unlink(missing_ok=True)
+        if cluster.is_leader:
+            self.checkpoint.unlink(missing_ok=True)
+        cluster.leave()
 
-    def _learn(self, batch: Batch) -> float:
-        for group in self.optimizer.param_groups:
+    def _learn(self, objective: nn.Module, batch: Batch) -> float:
+        for group in self._optimizer.param_groups:
             group["lr"] = learning_rate(self.recipe, self.step)
-        self.optimizer.zero_grad()
-        loss = self._loss(batch)
+        self._optimizer.zero_grad()
+        loss = objective(batch)
         loss.backward()
-        if torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10, foreach=True).isfinite():
-            self.optimizer.step()
+        if nn.utils.clip_grad_norm_(self.network.parameters(), 10, foreach=True).isfinite():
+            self._optimizer.step()
         return loss.item()
 
-    def _loss(self, batch: Batch) -> Tensor:
-        with reduced_precision(self.device):
-            tensors = (tensor.to(self.device) for tensor in batch)
-            return self.task.loss(self.network, *tensors)
-
-    def _save(self, held_out: list[Batch]) -> float:
+    def _save(self, held_out: list[Batch]) -> float | None:
+        if not self.cluster.is_leader:
+            return None
         self.network.eval()
         with torch.no_grad():
-            loss = sum(self._loss(batch).item() for batch in held_out) / len(held_out)
+            loss = sum(self._objective(batch).item() for batch in held_out) / len(held_out)
         self.network.train()
-        if loss < self.best:
-            self.best = loss
-            write_weights(self.out, self.task.architecture, tensors_of(self.network))
+        is_best = loss < self.best
         state = {
             "recipe": self.recipe.model_dump_json(),
             "network": self.network.state_dict(),
-            "optimizer": self.optimizer.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
             "step": self.step,
             "best": self.best,
         }
+        if is_best:
+            if not self.checkpoint.exists():  # or a crash would leave weights that look finished
+                self._write_checkpoint(state)
+            write_weights(self.out, self._task.architecture, tensors_of(self.network))
+            self.best = state["best"] = loss
+        self._write_checkpoint(state)
+        return loss
+
+    def _write_checkpoint(self, state: dict[str, Any]) -> None:
         content = io.BytesIO()
         torch.save(state, content)
         write_atomically(self.checkpoint, content.getvalue())
-        return loss
 
-    def _resume(self) -> None:
+    def _read_checkpoint(self) -> dict[str, Any]:
+        if not self.checkpoint.exists():
+            if self.out.exists():
+                raise InputError(
+                    f"{self.out} exists; choose another name, or remove it to train anew"
+                )
+            return {}
         try:
-            state = torch.load(self.checkpoint, self.device, weights_only=True)
+            state = torch.load(self.checkpoint, "cpu", weights_only=True)
         except Exception as error:  # torch raises many kinds for a damaged file
             raise InputError(f"{self.checkpoint}: cannot resume from it: {error}") from error
         if state["recipe"] != self.recipe.model_dump_json():
             raise InputError(f"{self.checkpoint} belongs to a run with another recipe")
-        self.network.load_state_dict(state["network"])
-        self.optimizer.load_state_dict(state["optimizer"])
-        self.step, self.best = state["step"], state["best"]
+        return state
+
+
+def _checkpoint_of(out: Path) -> Path:
+    return out.with_name(out.name + ".checkpoint")
 
 
 def learning_rate(recipe: Recipe, step: int) -> float:

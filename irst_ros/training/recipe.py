@@ -6,7 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from irst_ros.detection.architecture import Architecture
+from irst_ros.errors import InputError
 from irst_ros.files import read_yaml, validated
+from irst_ros.settings import DetectorSettings
 
 RECIPES = Path(__file__).parent / "recipes"
 
@@ -16,7 +18,11 @@ class Recipe(BaseModel):
 
     network: Literal["detector", "tracker"] = "detector"
     architecture: Architecture = Architecture()
-    """The detector's."""
+    """The detector's, unless it comes with the weights to start from."""
+    start: str = ""
+    """Weights to start from: a file, or `bundled`. Empty for random ones."""
+    detector: DetectorSettings = DetectorSettings()
+    """Samples choose their older frames as a detector with these settings would."""
     seed: int = Field(default=0, ge=0)
     steps: PositiveInt
     batch: int = Field(ge=2)
@@ -33,15 +39,22 @@ class Recipe(BaseModel):
     footage_share: NonNegativeFloat = 0.35
     made_up_share: PositiveFloat = 0.25
     made_up_scenes: PositiveInt = 200
+    hot_spot_share: float = Field(default=0.0, ge=0, le=1)
+    """The share of the crops of stills and made-up scenes that are aimed at a hot spot."""
+    stills: list[str] = ["backgrounds"]
+    """Patterns for the names of folders that hold unrelated stills of the ground."""
     hold_out: list[str] = []
     """Patterns for the names of sequences that choose the checkpoint and are never learnt."""
     validation_batches: PositiveInt = 40
     checkpoint_steps: PositiveInt = 2000
 
 
-def read_recipe(name: str, **overrides: int | None) -> Recipe:
+def read_recipe(name: str, **overrides: object) -> Recipe:
     """A recipe that ships with the package, by name, or a YAML file."""
     shipped = RECIPES / f"{name}.yaml"
     path = shipped if shipped.is_file() else Path(name)
+    if not path.is_file():
+        names = ", ".join(sorted(recipe.stem for recipe in RECIPES.glob("*.yaml")))
+        raise InputError(f"{name}: no such recipe; give a YAML file, or one of {names}")
     given = {key: value for key, value in overrides.items() if value is not None}
     return validated(Recipe, read_yaml(path) | given, path)

@@ -3,16 +3,19 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from irst_ros.arrays import Array
+from irst_ros.detection.architecture import Architecture, read_detector
 from irst_ros.detection.network.build import build_network
-from irst_ros.models.weights import Blueprint
+from irst_ros.models.modules import restore
+from irst_ros.models.weights import Blueprint, Weights
 from irst_ros.simulation.scenes import Scene
-from irst_ros.tracking.backbones import LightArchitecture
+from irst_ros.tracking.backbones import LightArchitecture, read_light
 from irst_ros.tracking.light_network import LightNetwork
 from irst_ros.training.detector_loss import detector_loss
 from irst_ros.training.detector_samples import DetectorSamples
@@ -32,19 +35,27 @@ class Task:
 
 
 def task_for(recipe: Recipe) -> Task:
+    start = "" if recipe.start == "bundled" else recipe.start
     if recipe.network == "tracker":
+        light = read_light(start) if recipe.start else None
         sample = functools.partial(siamese_sample, side=recipe.crop)
-        return Task(LightArchitecture(), LightNetwork, sample, siamese_loss)
+        return Task(LightArchitecture(), lambda: _from(light, LightNetwork()), sample, siamese_loss)
+    weights = read_detector(start) if recipe.start else None
+    architecture = weights.architecture if weights else recipe.architecture
     return Task(
-        recipe.architecture,
-        functools.partial(_build_detector, recipe),
-        DetectorSamples(recipe.architecture, recipe.crop),
+        architecture,
+        lambda: _from(weights, _build_detector(architecture)),
+        DetectorSamples(architecture, recipe.crop, recipe.detector, recipe.hot_spot_share),
         functools.partial(detector_loss, heatmap_loss=recipe.heatmap_loss),
     )
 
 
-def _build_detector(recipe: Recipe) -> nn.Module:
-    network = build_network(recipe.architecture)
-    if recipe.architecture.preset == "fast":
+def _from(weights: Weights[Any] | None, network: nn.Module) -> nn.Module:
+    return network if weights is None else restore(network, weights).train()
+
+
+def _build_detector(architecture: Architecture) -> nn.Module:
+    network = build_network(architecture)
+    if architecture.preset == "fast":
         network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     return network

@@ -1,13 +1,16 @@
 """Engines run the one network definition as fast as the hardware allows."""
 
 import ctypes
+import importlib.util
 import os
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import DetectorWeights
+from irst_ros.detection.engines.cpu import CpuEngine
 from irst_ros.detection.history import Reference
 from irst_ros.errors import InputError
+from irst_ros.models.runtimes import OnnxRuntime, OpenVino
 from irst_ros.settings import DetectorSettings
 
 
@@ -26,20 +29,24 @@ class Engine(Protocol):
 
 
 def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engine:
-    # Each engine is imported only when chosen: torch alone takes seconds and hundreds of MB.
     name = settings.engine
     if name == "auto":
-        name = "cuda" if has_cuda() else "onnxruntime"
+        name = "cuda" if has_cuda() else fastest_on_cpu()
     elif name == "cuda" and not has_cuda():
         raise InputError("detector.engine is 'cuda', but torch finds no CUDA device")
-    if name == "onnxruntime":
-        from irst_ros.detection.engines.onnx_runtime import OnnxRuntimeEngine
-
+    if name in ("openvino", "onnxruntime"):
         threads = settings.threads or min(usable_cores(), 4)
-        return OnnxRuntimeEngine(weights, settings.refine_alignment, threads)
+        runtime = OpenVino(threads) if name == "openvino" else OnnxRuntime(threads)
+        return CpuEngine(weights, settings.refine_alignment, runtime)
+    # Only now: torch alone takes seconds and hundreds of MB.
     from irst_ros.detection.engines.pytorch import CudaEngine, TorchEngine
 
     return (CudaEngine if name == "cuda" else TorchEngine)(weights, settings.refine_alignment)
+
+
+def fastest_on_cpu() -> Literal["openvino", "onnxruntime"]:
+    """OpenVINO is installed on x86-64, which is where it has been measured."""
+    return "openvino" if importlib.util.find_spec("openvino") else "onnxruntime"
 
 
 def has_cuda() -> bool:

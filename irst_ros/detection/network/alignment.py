@@ -9,7 +9,8 @@ FLOW_BASES = 8
 
 def is_seen(aligned: Tensor) -> Tensor:
     """Where an aligned map holds data. What an older frame never saw is NaN."""
-    return aligned > -1e4
+    # Not "greater than", which OpenVINO makes true for NaN.
+    return aligned < 1e4
 
 
 def homography_flow(weights: Tensor, height: int, width: int) -> Tensor:

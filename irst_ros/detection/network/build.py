@@ -13,20 +13,23 @@ Network = FastNetwork | PaperNetwork
 def build_network(architecture: Architecture, refine_alignment: bool = False) -> Network:
     if architecture.preset == "paper":
         return PaperNetwork(architecture.frames)
-    return FastNetwork(architecture.references, refine_alignment)
+    return FastNetwork(architecture.references, refine_alignment, architecture.differences)
 
 
 def load_network(weights: DetectorWeights, refine_alignment: bool = False) -> Network:
     return restore(build_network(weights.architecture, refine_alignment), weights)
 
 
-def export_network(weights: DetectorWeights, refine_alignment: bool = False) -> bytes:
-    """An ONNX model for any frame size."""
-    architecture, shape = weights.architecture, (48, 64)
+def export_network(
+    weights: DetectorWeights, refine_alignment: bool = False, fixed: tuple[int, int] | None = None
+) -> bytes:
+    """An ONNX model for frames of the `fixed` height and width, or of any."""
+    architecture = weights.architecture
+    shape = architecture.padded(fixed or (48, 64))
     channels, rows, columns = architecture.feature_shape(shape)
     history = torch.zeros(1, architecture.references * channels, rows, columns)
     inputs = {
-        "image": (torch.zeros(1, 1, *shape), {2: "height", 3: "width"}),
-        "history": (history, {2: "rows", 3: "columns"}),
+        "image": (torch.zeros(1, 1, *shape), {} if fixed else {2: "height", 3: "width"}),
+        "history": (history, {} if fixed else {2: "rows", 3: "columns"}),
     }
     return to_onnx(load_network(weights, refine_alignment), inputs, ["prediction", "features"])

@@ -83,9 +83,11 @@ class FastNetwork(nn.Module):
     defects and overlays for what they are. The rest are aligned, oldest first.
     """
 
-    def __init__(self, references: int, refine_alignment: bool = False) -> None:
+    def __init__(
+        self, references: int, refine_alignment: bool = False, differences: bool = True
+    ) -> None:
         super().__init__()
-        self.refine_alignment = refine_alignment
+        self.refine_alignment, self.differences = refine_alignment, differences
         self.backbone = Backbone()
         self.estimator = FlowEstimator()
         self.temporal = TemporalAdaptiveModule(1, references)
@@ -112,9 +114,9 @@ class FastNetwork(nn.Module):
         if self.refine_alignment:
             history = torch.cat([history[:, :1], self.estimator(history[:, 1:], detail)], 1)
         seen = is_seen(history)
-        differences = torch.where(seen, detail - history, 0.0)[:, None]
-        summary = differences[..., 1::4, 1::4].abs().mean((3, 4))
-        steps = torch.cat([detail, self.temporal(differences, summary)[:, 0]], 1)
+        older = torch.where(seen, detail - history if self.differences else history, 0.0)[:, None]
+        summary = older[..., 1::4, 1::4].abs().mean((3, 4))
+        steps = torch.cat([detail, self.temporal(older, summary)[:, 0]], 1)
         coverage = self.coverage(seen[..., 1::4, 1::4].to(detail.dtype))
         fine = self.fine(self.fusion(steps) + coverage)
         wide = self.down(fine)

@@ -29,10 +29,10 @@ class Bag:
         self.path = path
         self.files = sorted(path.iterdir()) if path.is_dir() else [path]
         self.fps = DEFAULT_FPS
+        self.numbers: list[int] = []
         self.recording = Recording(path)
         self._settings = settings or CameraSettings()
-        counts = self.recording.counts
-        images = {name: count for (name, kind), count in counts.items() if kind in IMAGE_TYPES}
+        images = self.recording.topics_of(*IMAGE_TYPES)
         self.topic = self._choose(images, topic)
         self.length = images[self.topic]
         self.info_topic = camera_info_topic(self.topic)

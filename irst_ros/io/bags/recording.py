@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rosbags import rosbag1, rosbag2
+from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
@@ -19,6 +20,15 @@ logger = logging.getLogger(__name__)
 TF_MESSAGE = "tf2_msgs/msg/TFMessage"
 
 
+def shipped_types() -> dict[str, Any]:
+    """vision_msgs and our own messages, which rosbags does not know."""
+    types = {}
+    for path in Path(__file__).with_name("definitions").glob("*/msg/*.msg"):
+        name = f"{path.parts[-3]}/msg/{path.stem}"
+        types.update(get_types_from_msg(path.read_text("utf-8"), name))
+    return types
+
+
 class Recording:
     """Damaged files raise errors of many libraries' kinds, hence the broad handlers."""
 
@@ -27,6 +37,7 @@ class Recording:
         self.counts: Counter[tuple[str, str]] = Counter()
         """Messages by topic and type."""
         self._parts: list[tuple[Path, bool]] = []
+        self._definitions: dict[str, str] = {}
         # The folder as a whole first: only its metadata says whether messages are compressed.
         if not (path.is_dir() and self._add_indexed(path)):
             for file in bag_files(path):
@@ -34,12 +45,15 @@ class Recording:
                     self._add_damaged(file)
         if not self.counts:
             raise InputError(f"{path}: no message can be read from this bag")
-        # We read only standard types, so a bag needs no definitions of its own.
         self._is_ros1 = self._parts[0][0].suffix == ".bag" and self._parts[0][0].is_file()
         self._types = get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_HUMBLE)
         if TF_MESSAGE not in self._types.types:
             definition = "geometry_msgs/TransformStamped[] transforms"
             self._types.register(get_types_from_msg(definition, TF_MESSAGE))
+
+    def topics_of(self, *types: str) -> dict[str, int]:
+        """Each topic of one of these types, with its count of messages."""
+        return {topic: count for (topic, kind), count in self.counts.items() if kind in types}
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         for path, is_indexed in self._parts:
@@ -51,6 +65,11 @@ class Recording:
                     logger.warning("%s is damaged (%s); skipping the rest of it", path, error)
 
     def decode(self, record: Record) -> Any:
+        if record.type not in self._types.types:
+            # vision_msgs has changed between distributions, so a bag's own definition comes first.
+            own = self._definitions.get(record.type)
+            types = get_types_from_msg(own, record.type) if own else shipped_types()
+            self._types.register({k: v for k, v in types.items() if k not in self._types.types})
         read = self._types.deserialize_ros1 if self._is_ros1 else self._types.deserialize_cdr
         try:
             return read(record.data, record.type)
@@ -61,6 +80,9 @@ class Recording:
         try:
             with _reader(path) as reader:
                 counts = [((c.topic, c.msgtype), c.msgcount) for c in reader.connections]
+                for c in reader.connections:
+                    if c.msgdef.format == MessageDefinitionFormat.MSG:
+                        self._definitions[c.msgtype] = c.msgdef.data
         except Exception:
             return False
         for key, count in counts:

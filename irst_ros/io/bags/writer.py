@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from irst_ros.errors import InputError
+from irst_ros.io.bags.recording import shipped_types
 from irst_ros.io.frame import Frame
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
@@ -21,12 +22,7 @@ TOPICS = {
 def result_types() -> Typestore:
     """The standard types, with vision_msgs and our own."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    types = {}
-    for path in Path(__file__).with_name("definitions").glob("*/msg/*.msg"):
-        types.update(
-            get_types_from_msg(path.read_text("utf-8"), f"{path.parts[-3]}/msg/{path.stem}")
-        )
-    store.register(types)
+    store.register(shipped_types())
     return store
 
 

@@ -1,5 +1,6 @@
-"""The CPU engine: OpenCV warps the cached features, and ONNX Runtime runs the network."""
+"""The CPU engines: OpenCV warps the cached features, and a runtime runs the exported network."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -8,25 +9,25 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import DetectorWeights
 from irst_ros.detection.history import Reference
-from irst_ros.models.onnx_cache import cpu_session, exported
+from irst_ros.models.onnx_cache import exported
+from irst_ros.models.runtimes import Runtime
 
 
-class OnnxRuntimeEngine:
-    def __init__(self, weights: DetectorWeights, refine_alignment: bool, threads: int) -> None:
-        self.name = f"ONNX Runtime, CPU, {threads} thread{'s' * (threads > 1)}"
-        self._architecture, self._threads = weights.architecture, threads
+class CpuEngine:
+    def __init__(self, weights: DetectorWeights, refine_alignment: bool, runtime: Runtime) -> None:
+        self.name = runtime.name
+        self._architecture, self._runtime = weights.architecture, runtime
         self._model = _exported(weights, refine_alignment)
         self._shape: tuple[int, ...] = ()
 
     def prepare(self, shape: tuple[int, ...]) -> None:
         if shape == self._shape:
             return
-        height, width = self._architecture.padded(shape)
         features = self._architecture.feature_shape(shape)
-        sizes = {"height": height, "width": width, "rows": features[1], "columns": features[2]}
-        self._session = cpu_session(self._model, self._threads, **sizes)
-        self._image = np.zeros((1, 1, height, width), np.float32)
+        self._image = np.zeros((1, 1, *self._architecture.padded(shape)), np.float32)
         self._history = np.empty((self._architecture.references, *features), np.float32)
+        inputs = {"image": self._image, "history": self._history.reshape(1, -1, *features[1:])}
+        self._infer: Callable[[], list[Array]] = self._runtime.bind(self._model, inputs)
         self._shape = shape
 
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Array]:
@@ -39,8 +40,7 @@ class OnnxRuntimeEngine:
                 _warp(features[0, :height, :width], to_source, slot[0])
             else:
                 slot[:] = features
-        history = self._history.reshape(1, -1, *self._history.shape[2:])
-        prediction, features = self._session.run(None, {"image": self._image, "history": history})
+        prediction, features = self._infer()
         return prediction[0], features[0]
 
 

@@ -1,0 +1,85 @@
+"""`irst calibrate`"""
+
+import itertools
+import json
+import math
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from irst_ros.cli import common
+from irst_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from irst_ros.evaluation.calibration import FalseTracks
+
+
+def calibrate(
+    paths: Annotated[list[Path], typer.Argument(help="One camera's footage, with no targets.")],
+    out: Annotated[Path, typer.Option(help="The parameter file to write.")],
+    false_tracks_per_hour: Annotated[float, typer.Option(callback=common.positive)] = 6.0,
+    fps: common.Fps = None,
+    topic: common.Topic = "",
+    config: common.Config = None,
+    assignments: common.Assignments = None,
+) -> None:
+    """Find the camera's defects, and the threshold for a wanted rate of false tracks."""
+    from irst_ros.evaluation.calibration import DEFECT_FRAMES, DefectSurvey, FalseTracks
+    from irst_ros.files import write_atomically
+    from irst_ros.io.paths import find_sequences
+    from irst_ros.io.sequences import open_sequence
+    from irst_ros.pipeline import Pipeline
+    from irst_ros.settings import load_settings
+
+    settings = load_settings(config, assignments or [])
+    if settings.tracker.mode not in ("fused", "kalman"):
+        raise InputError(f"tracker.mode '{settings.tracker.mode}' starts no tracks to count")
+    if out.exists():
+        raise InputError(f"{out} exists; choose another name")
+    sequences = [open_sequence(path, fps, topic, settings.camera) for path in find_sequences(paths)]
+    survey = DefectSurvey(settings)
+    starts = (frame for s in sequences for frame in itertools.islice(s, DEFECT_FRAMES))
+    total = sum(min(sequence.length, DEFECT_FRAMES) for sequence in sequences)
+    for frame in common.with_progress(starts, total, "defects"):
+        survey.add(frame)
+    defect_count, defects = survey.result()
+    settings = settings.updated({"input.defects": defects})
+
+    pipeline, tracks = Pipeline(settings), FalseTracks()
+    for sequence in sequences:
+        tracks.add(pipeline, common.with_progress(sequence, sequence.length, sequence.path.name))
+    threshold, is_shown = tracks.choose(false_tracks_per_hour, settings.detector.threshold)
+    common.show_table(
+        ["threshold", "false tracks", "an hour, at most"],
+        ([f"{t}", f"{n}", f"{tracks.most_per_hour(t):.1f}"] for t, n in tracks.counts.items()),
+    )
+    verdict = _verdict(tracks, threshold, false_tracks_per_hour, is_shown)
+    values = settings.changes() | {"detector.threshold": threshold}
+    lines = [f"# {line}" for line in textwrap.wrap(verdict, 98)] + ["/**:", "  ros__parameters:"]
+    lines += [f"    {name}: {json.dumps(v, ensure_ascii=False)}" for name, v in values.items()]
+    write_atomically(out, "\n".join([*lines, ""]).encode())
+    common.messages.print(verdict if is_shown else f"warning: {verdict}")
+    common.messages.print(f"wrote {out}, with {defect_count} defects")
+
+
+def _verdict(tracks: "FalseTracks", threshold: float, wanted: float, is_shown: bool) -> str:
+    from irst_ros.evaluation.calibration import most_events
+
+    seen = tracks.counts[threshold]
+    found = (
+        f"Threshold {threshold} gave {seen} false tracks in {tracks.seconds / 60:.1f} minutes:"
+        f" at most {tracks.most_per_hour(threshold):.1f} an hour, with 95% confidence."
+    )
+    if is_shown:
+        return found
+    if (needed := 3600 * most_events(0) / wanted) > tracks.seconds:
+        return (
+            f"The footage is too short to show {wanted:g} false tracks an hour; that takes at least"
+            f" {math.ceil(needed / 60)} minutes. {found}"
+        )
+    return (
+        f"No threshold is shown to give {wanted:g} false tracks an hour. Check that the footage has"
+        f" no targets, or fine-tune on it. {found}"
+    )

@@ -1,0 +1,97 @@
+"""Finds a camera's defects, and its threshold, from footage that shows no targets."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from irst_ros.errors import InputError
+from irst_ros.imaging.defects import format_defects
+from irst_ros.imaging.front_end import FrontEnd, read_mask
+from irst_ros.imaging.intensity import to_intensity
+from irst_ros.io.frame import Frame
+from irst_ros.pipeline import Pipeline
+from irst_ros.running import detect_all
+from irst_ros.settings import Settings
+from irst_ros.tracking.tracker import Tracker
+
+THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.86, 0.9, 0.94, 0.97, 0.99)
+CONFIDENCE = 0.95
+DEFECT_FRAMES = 600
+"""From the start of each sequence."""
+
+
+class DefectSurvey:
+    """A pixel is a defect if the running estimate holds it to be one for a third of the time."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.updated({"input.repair_defects": True, "input.defects": ""}).input
+        self._front_end: FrontEnd | None = None
+        self._votes: Counter[int] = Counter()
+        self._frames = 0
+
+    def add(self, frame: Frame) -> None:
+        intensity = to_intensity(frame.image)
+        if self._front_end is None:
+            self._shape = intensity.shape
+            self._front_end = FrontEnd(self._settings, read_mask(self._settings), self._shape)
+        if intensity.shape != self._shape:
+            raise InputError("the frames differ in size; calibrate one camera at a time")
+        self._front_end(intensity)
+        self._votes.update(self._front_end.defects.pixels.tolist())
+        self._frames += 1
+
+    def result(self) -> tuple[int, str]:
+        """How many there are, and the setting `input.defects`."""
+        assert self._front_end is not None
+        pixels = sorted(pixel for pixel, votes in self._votes.items() if 3 * votes > self._frames)
+        rows, columns = np.divmod(np.array(pixels, int), self._front_end.shape[1])
+        points = np.column_stack([columns, rows]) + self._front_end.origin
+        return len(pixels), format_defects(points, self._shape)
+
+
+@dataclass
+class FalseTracks:
+    seconds: float = 0.0
+    counts: dict[float, int] = field(default_factory=lambda: dict.fromkeys(THRESHOLDS, 0))
+    """By threshold."""
+
+    def add(self, pipeline: Pipeline, frames: Iterable[Frame]) -> None:
+        """The detector runs once, and feeds one tracker for each threshold."""
+        pipeline.reset()
+        trackers = {
+            threshold: Tracker(pipeline.settings.updated({"detector.threshold": threshold}))
+            for threshold in self.counts
+        }
+        reported: set[tuple[float, int]] = set()
+        for _, frame, heatmap in detect_all(pipeline, frames):
+            if frame.is_repeat:
+                continue
+            self.seconds += frame.interval
+            for threshold, tracker in trackers.items():
+                detections = tracker.update(frame, heatmap).detections
+                reported.update((threshold, detection.track_id) for detection in detections)
+        for threshold, _ in reported:
+            self.counts[threshold] += 1
+
+    def most_per_hour(self, threshold: float) -> float:
+        return most_events(self.counts[threshold]) * 3600 / self.seconds
+
+    def choose(self, wanted_per_hour: float, usual: float) -> tuple[float, bool]:
+        """A threshold, and whether the footage shows that it meets the wanted rate.
+
+        Where none is shown to, it is the lowest, from the usual one up, with the fewest tracks.
+        """
+        for threshold in self.counts:
+            higher = (other for other in self.counts if other >= threshold)
+            if all(self.most_per_hour(other) <= wanted_per_hour for other in higher):
+                return threshold, True
+        allowed = [t for t in self.counts if t >= min(usual, THRESHOLDS[-1])]
+        return min(allowed, key=self.counts.__getitem__), False
+
+
+def most_events(seen: int) -> float:
+    """The upper confidence limit of a Poisson mean: about 3 when none were seen."""
+    return float(gammaincinv(seen + 1, CONFIDENCE))

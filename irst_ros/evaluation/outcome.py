@@ -1,0 +1,147 @@
+"""What became of each detection and each label of one sequence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.clock import Clock
+from irst_ros.evaluation.scoring import distances, match
+from irst_ros.imaging.blobs import global_signal_to_clutter, signal_to_clutter
+from irst_ros.imaging.intensity import to_intensity
+from irst_ros.io.labels import Label
+from irst_ros.results import Detection
+
+POINT_SIZE = 2.0
+"""A point label's target area is the 3×3 pixels around it."""
+EXHIBITS, EXHIBIT_SIDE, EXHIBIT_SPACING = 12, 49, 15
+
+
+class FrameRow(NamedTuple):
+    number: int
+    seconds: float
+    """Since the first frame."""
+    hits: int
+    false_alarms: int
+    misses: int
+
+
+class DetectionRow(NamedTuple):
+    track_id: int
+    score: float
+    error: float | None
+    """Pixels from the label; None for a false alarm."""
+
+
+class LabelRow(NamedTuple):
+    position: int
+    identity: str
+    is_hit: bool
+    global_scr: float
+    local_scr: float
+
+
+class Overlap(NamedTuple):
+    """One frame, as the identity metrics need it."""
+
+    identities: list[str]
+    track_ids: list[int]
+    similarity: Array
+    """(labels, detections): 1 on the label, 0.5 at the limit of a hit."""
+
+
+class Exhibit(NamedTuple):
+    """A picture of an error."""
+
+    severity: float
+    """A false alarm's score, or a missed target's local signal-to-clutter ratio."""
+    frame: int
+    x: float
+    y: float
+    pixels: Array
+
+
+@dataclass
+class Outcome:
+    radius: float
+    frames: list[FrameRow] = field(default_factory=list)
+    detections: list[DetectionRow] = field(default_factory=list)
+    labels: list[LabelRow] = field(default_factory=list)
+    overlaps: list[Overlap] = field(default_factory=list)
+    worst_misses: dict[object, Exhibit] = field(default_factory=dict)
+    worst_false_alarms: dict[object, Exhibit] = field(default_factory=dict)
+    _clock: Clock = field(default_factory=Clock)
+
+    @property
+    def seconds(self) -> float:
+        """The last frame lasts for the usual interval."""
+        return self.frames[-1].seconds + self._clock.usual_interval if self.frames else 0.0
+
+    def add(
+        self,
+        number: int,
+        stamp: float,
+        image: Array | None,
+        detections: Sequence[Detection],
+        labels: Sequence[Label],
+    ) -> None:
+        position, grey = len(self.frames), None if image is None else to_intensity(image)
+        apart = distances(detections, labels, self.radius)
+        hits = match(detections, apart)
+        for index, found in enumerate(detections):
+            label = labels[hits[index]] if index in hits else None
+            error = None if label is None else math.dist((found.x, found.y), (label.x, label.y))
+            self.detections.append(DetectionRow(found.track_id, found.score, error))
+            if label is None:
+                key = found.track_id or (position // EXHIBIT_SPACING, None)
+                _exhibit(self.worst_false_alarms, key, found.score, number, found, grey)
+        hit_labels = set(hits.values())
+        for index, (label, ratios) in enumerate(zip(labels, _ratios(grey, labels), strict=True)):
+            self.labels.append(LabelRow(position, label.track_id, index in hit_labels, *ratios))
+            if index not in hit_labels:
+                spell = label.track_id, position // EXHIBIT_SPACING
+                _exhibit(self.worst_misses, spell, ratios[1], number, label, grey)
+        ids = [label.track_id for label in labels], [found.track_id for found in detections]
+        self.overlaps.append(Overlap(*ids, (1 - apart.T / 2).clip(0)))
+        counts = len(hits), len(detections) - len(hits), len(labels) - len(hits)
+        self.frames.append(FrameRow(number, self._elapsed(stamp), *counts))
+
+    def _elapsed(self, stamp: float) -> float:
+        interval = self._clock.usual_interval
+        if self._clock.has_jumped(stamp):
+            self._clock = Clock()
+            self._clock.tick(stamp)
+        else:
+            interval = self._clock.tick(stamp)
+        return self.frames[-1].seconds + interval if self.frames else 0.0
+
+
+def _ratios(grey: Array | None, labels: Sequence[Label]) -> list[tuple[float, float]]:
+    if grey is None or not labels:
+        return [(math.nan, math.nan)] * len(labels)
+    boxes = [(t.x, t.y, t.width or POINT_SIZE, t.height or POINT_SIZE) for t in labels]
+    local = [signal_to_clutter(grey, box) for box in boxes]
+    return list(zip(global_signal_to_clutter(grey, boxes), local, strict=True))
+
+
+def _exhibit(
+    worst: dict[object, Exhibit],
+    key: object,
+    severity: float,
+    number: int,
+    at: Label | Detection,
+    grey: Array | None,
+) -> None:
+    """Keeps the worst few, and one for each key, so that one long error does not fill the page."""
+    if grey is None or (key in worst and worst[key].severity >= severity):
+        return
+    side = min(max(EXHIBIT_SIDE, round(2 * max(at.width, at.height)) | 1), 255)
+    centre = np.rint((at.x, at.y)).clip(0, np.array(grey.shape[::-1]) - 1).tolist()
+    pixels = cv2.getRectSubPix(grey, (side, side), centre)
+    worst[key] = Exhibit(severity, number, at.x, at.y, pixels)
+    if len(worst) > EXHIBITS:
+        del worst[min(worst, key=lambda name: worst[name].severity)]

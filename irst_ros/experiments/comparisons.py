@@ -1,0 +1,112 @@
+"""Our pipeline and the baselines on the paper's test groups (its Tables 3 to 5)."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from irst_ros.evaluation.evaluate import Watch
+from irst_ros.evaluation.metrics import curve
+from irst_ros.evaluation.outcome import Outcome
+from irst_ros.evaluation.scoring import RADIUS, Score
+from irst_ros.experiments.baselines import BASELINES, detect
+from irst_ros.io.frame import Frame
+from irst_ros.io.sequences import open_sequence
+from irst_ros.io.truth import Choices, required_labels
+from irst_ros.pipeline import Pipeline
+from irst_ros.results import Detection
+from irst_ros.running import process_all
+from irst_ros.settings import Settings
+
+PAPER_RADIUS = 10.0
+RADII = (PAPER_RADIUS, RADIUS)
+GROUPS = {
+    1: ("data5", "data6", "data15", "data19", "data20", "data22"),
+    2: ("data8",),
+    3: ("data2", "data8"),
+}
+OURS, ALONE = "irst_ros", "its detector alone"
+# Low, so that the best threshold can be found afterwards.
+DETECTOR_ALONE = {"tracker.mode": "none", "detector.threshold": 0.1, "detector.max_candidates": 50}
+
+Outcomes = dict[tuple[str, float], dict[str, Outcome]]
+"""By method and radius, then by sequence."""
+Method = Callable[[Iterator[Frame]], Iterator[tuple[Frame, list[Detection]]]]
+Row = dict[str, str]
+
+
+def pipeline_method(settings: Settings) -> Method:
+    return lambda frames: ((f, r.detections) for f, r in process_all(Pipeline(settings), frames))
+
+
+def outcomes_of(method: Method, path: Path, watch: Watch) -> dict[float, Outcome]:
+    """By radius."""
+    sequence = open_sequence(path)
+    labels = required_labels(sequence, Choices())
+    outcomes = {radius: Outcome(radius) for radius in RADII}
+    for frame, detections in watch(method(iter(sequence)), sequence.length):
+        for outcome in outcomes.values():
+            outcome.add(frame.number, frame.stamp, None, detections, labels.get(frame.number, []))
+    return outcomes
+
+
+def run_methods(
+    sequences: Mapping[str, Path], settings: Settings, watcher: Callable[[str], Watch]
+) -> Outcomes:
+    methods = {
+        OURS: pipeline_method(settings),
+        ALONE: pipeline_method(settings.updated(DETECTOR_ALONE)),
+        **{name: _baseline(name) for name in BASELINES},
+    }
+    outcomes: Outcomes = {}
+    for title, method in methods.items():
+        for name, path in sequences.items():
+            for radius, outcome in outcomes_of(method, path, watcher(f"{title}, {name}")).items():
+                outcomes.setdefault((title, radius), {})[name] = outcome
+    return outcomes
+
+
+def absences(sequences: Mapping[str, Path]) -> Iterator[str]:
+    for group, names in GROUPS.items():
+        if absent := [name for name in names if name not in sequences]:
+            yield f"group {group}: skipping {', '.join(absent)}, which the folder lacks"
+
+
+def by_group(outcomes: Outcomes) -> list[Row]:
+    rows = []
+    for group, names in GROUPS.items():
+        for (method, radius), scored in outcomes.items():
+            if radius == PAPER_RADIUS and (present := [name for name in names if name in scored]):
+                pooled = [scored[name] for name in present]
+                floor = None if method == OURS else best_threshold(pooled)
+                parts = {name: [scored[name]] for name in present}
+                for name, part in (parts | {"pooled": pooled} if present[1:] else parts).items():
+                    frames = str(sum(len(outcome.frames) for outcome in part))
+                    title = {"group": str(group), "method": method, "sequence": name}
+                    rows.append(title | {"frames": frames} | rates(part, floor))
+    return rows or [{"group": "none of the groups' sequences is here"}]
+
+
+def overall(outcomes: Outcomes) -> list[Row]:
+    rows = []
+    for (method, radius), scored in outcomes.items():
+        pooled = list(scored.values())
+        floor = None if method == OURS else best_threshold(pooled)
+        rows.append({"method": method, "radius": f"{radius:g}"} | rates(pooled, floor))
+    return rows
+
+
+def best_threshold(outcomes: list[Outcome]) -> float | None:
+    points = curve(outcomes)
+    return float(points.thresholds[points.f1.argmax()]) if points and len(points.f1) else None
+
+
+def rates(outcomes: list[Outcome], floor: float | None) -> Row:
+    """Pd, Fa and F1 of the detections that score at least `floor`."""
+    kept = [d for o in outcomes for d in o.detections if floor is None or d.score >= floor]
+    hits = sum(detection.error is not None for detection in kept)
+    score = Score(hits, len(kept) - hits, sum(len(o.labels) for o in outcomes) - hits)
+    values = {"Pd": score.recall, "Fa": 1 - score.precision, "F1": score.f1}
+    return {name: f"{100 * value:.1f}" for name, value in values.items()}
+
+
+def _baseline(name: str) -> Method:
+    return lambda frames: ((frame, detect(BASELINES[name], frame.image)) for frame in frames)

@@ -1,0 +1,78 @@
+"""Everything that happens to a frame before the detector: timing, conditioning, registration."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.clock import Clock
+from irst_ros.imaging.camera import CameraModel
+from irst_ros.imaging.front_end import FrontEnd, Picture, read_mask
+from irst_ros.imaging.intensity import to_intensity
+from irst_ros.imaging.motion import Motion, MotionEstimator
+from irst_ros.imaging.rotation import RotationAid
+from irst_ros.settings import Settings
+
+
+@dataclass(frozen=True)
+class PreparedFrame:
+    picture: Picture
+    motion: Motion
+    interval: float
+    """Seconds since the last frame that was not a repeat."""
+    camera: CameraModel | None
+    rotation: Array | None
+    position: int
+    """How many different frames came before it in this sequence."""
+    is_repeat: bool = False
+
+
+class Preparation:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._mask = read_mask(settings.input)
+        self.reset()
+
+    def reset(self) -> None:
+        self._last: tuple[Array, PreparedFrame] | None = None
+
+    def __call__(
+        self, image: Array, stamp: float, camera: CameraModel | None, rotation: Array | None
+    ) -> PreparedFrame:
+        intensity = to_intensity(image)
+        if self._begins_anew(image, stamp):
+            self._restart(intensity.shape)
+        self._unseen += self._clock.tick(stamp)
+        if self._last is not None and _are_equal(image, self._last[0]):
+            return replace(self._last[1], interval=self._unseen, is_repeat=True)
+        interval, self._unseen = self._unseen, 0.0
+        if camera is None and (degrees := self._settings.camera.field_of_view):
+            camera = CameraModel.from_field_of_view(degrees, image.shape[1], image.shape[0])
+        picture = self._front_end(intensity)
+        motion = self._motion.update(picture.thumbnail, picture.shrink)
+        motion = self._rotation_aid.correct(motion, camera, rotation)
+        position = 0 if self._last is None else self._last[1].position + 1
+        frame = PreparedFrame(picture, motion, interval, camera, rotation, position)
+        self._last = image.copy(), frame
+        return frame
+
+    def _begins_anew(self, image: Array, stamp: float) -> bool:
+        if self._last is None or self._clock.has_jumped(stamp):
+            return True
+        return (image.shape, image.dtype) != (self._last[0].shape, self._last[0].dtype)
+
+    def _restart(self, shape: tuple[int, ...]) -> None:
+        self.reset()
+        self._front_end = FrontEnd(self._settings.input, self._mask, shape)
+        self._clock, self._unseen = Clock(), 0.0
+        self._motion = MotionEstimator()
+        self._rotation_aid = RotationAid(self._front_end.origin, self._front_end.shape)
+
+
+def _are_equal(first: Array, second: Array) -> bool:
+    # One row tells most frames apart.
+    middle = len(first) // 2
+    return all(
+        np.array_equal(a, b, equal_nan=first.dtype.kind == "f")
+        for a, b in ((first[middle], second[middle]), (first, second))
+    )
