@@ -48,5 +48,5 @@ setup(
         "vgg": ["timm>=1"],
         "dev": ["hypothesis", "mypy", "pytest", "ruff", "types-PyYAML"],
     },
-    entry_points={"console_scripts": ["irst = irst_ros.cli.app:main"]},
+    entry_points={"console_scripts": ["irst = irst_ros.__main__:main"]},
 )

@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from irst_ros.errors import InputError
     from irst_ros.imaging.camera import CameraModel
     from irst_ros.pipeline import Pipeline
-    from irst_ros.results import Detection, Result, Status, Track, TrackState
+    from irst_ros.results import Result, Status
     from irst_ros.settings import Settings
+    from irst_ros.tracking.tracks import Detection, Track, TrackState
 
-_MODULES = ("errors", "settings", "imaging.camera", "results", "pipeline")
+_MODULES = ("errors", "settings", "imaging.camera", "tracking.tracks", "results", "pipeline")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """The errors that users see."""
 
+import contextlib
 import sys
+from collections.abc import Iterator
 
 EXTRAS = {"ray": "ray", "timm": "vgg", "torchvision": "vgg", "trackeval": "identity"}
 OURS_FROM_COLCON = ("irst_ros.msg", "irst_ros.srv")
@@ -11,21 +13,32 @@ class InputError(ValueError):
     """A frame, file or setting cannot be used. The message names the cause."""
 
 
+@contextlib.contextmanager
+def missing_imports_explained() -> Iterator[None]:
+    """Around a program's entry."""
+    try:
+        yield
+    except ImportError as error:
+        sys.exit(f"error: {explain_missing(error)}")
+
+
 def explain_missing(error: ImportError) -> str:
     """Names the interpreter, since ROS and pip often use different ones, and the cure."""
+    return f"{error}, for the interpreter {sys.executable}; {_cure(error)}"
+
+
+def _cure(error: ImportError) -> str:
     package = (error.name or "").partition(".")[0]
     install = f"{sys.executable} -m pip install"
     if error.name in OURS_FROM_COLCON:
-        cure = "build the package with colcon, and source install/setup.bash"
-    elif package in FROM_ROS or package.endswith("_msgs"):
-        cure = (
-            "source ROS 2, and run `rosdep install --from-paths src --ignore-src` in the workspace"
-        )
-    elif package in EXTRAS:
-        cure = f"in the repository, run `{install} '.[{EXTRAS[package]}]'`"
-    else:
-        cure = (
-            "activate the environment that holds the requirements, or in the repository run"
-            f" `{install} -r <({sys.executable} tools/robot_requirements.py)`"
-        )
-    return f"{error}, for the interpreter {sys.executable}; {cure}"
+        return "build the package with colcon, and source install/setup.bash"
+    if package in FROM_ROS or package.endswith(("_msgs", "_srvs", "_interfaces")):
+        return "source ROS 2, and in the workspace run `rosdep install --from-paths src -i`"
+    if package in EXTRAS:
+        return f"in the repository, run `{install} '.[{EXTRAS[package]}]'`"
+    if package == "cv2":
+        return f"install python3-opencv, or without ROS run `{install} opencv-python-headless`"
+    return (
+        "activate the environment that holds the requirements, or in the repository run"
+        f" `{install} -r <({sys.executable} tools/robot_requirements.py)`"
+    )

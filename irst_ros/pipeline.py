@@ -9,10 +9,11 @@ from irst_ros.detection.heatmap import Heatmap
 from irst_ros.errors import InputError
 from irst_ros.imaging.camera import CameraModel
 from irst_ros.imaging.preparation import Preparation, PreparedFrame
-from irst_ros.results import Result, Status, TrackState
+from irst_ros.results import Result, Status
 from irst_ros.settings import Settings, is_live
 from irst_ros.tracking.bearings import with_bearings
 from irst_ros.tracking.tracker import Tracker
+from irst_ros.tracking.tracks import TrackState
 
 LONGEST_SHUTTER = 1.0
 

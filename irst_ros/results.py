@@ -1,4 +1,4 @@
-"""What the pipeline returns. Positions are source pixels, with pixel centres on whole numbers."""
+"""What the pipeline returns."""
 
 import enum
 from dataclasses import dataclass
@@ -6,14 +6,7 @@ from dataclasses import dataclass
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.tracking.response import Response
-
-
-class TrackState(enum.IntEnum):
-    TENTATIVE = 0
-    CONFIRMED = 1
-    COASTING = 2
-    LOST = 3
-    """Given once, in the frame where the track ends."""
+from irst_ros.tracking.tracks import Detection, Track
 
 
 class Status(enum.IntEnum):
@@ -22,54 +15,6 @@ class Status(enum.IntEnum):
     RUNNING = 1
     BLIND = 2
     """The picture is blank, or has been frozen for longer than a shutter takes."""
-
-
-@dataclass(frozen=True)
-class Detection:
-    x: float
-    y: float
-    width: float
-    height: float
-    score: float
-    track_id: int = 0
-
-
-@dataclass(frozen=True)
-class Bearing:
-    """A direction, never a range. Angles are radians; rates are against the background."""
-
-    direction: Array
-    """A unit vector, in the fixed frame if a rotation was given, else in the optical frame."""
-    azimuth: float
-    """Positive to the left, from the fixed frame's x axis or from the optical axis."""
-    elevation: float
-    """Positive upwards."""
-    covariance: Array
-    """2×2, of azimuth and elevation."""
-    azimuth_rate: float
-    elevation_rate: float
-
-
-@dataclass(frozen=True)
-class Track:
-    id: int
-    state: TrackState
-    locked: bool
-    age: float
-    """Seconds."""
-    x: float
-    y: float
-    velocity: tuple[float, float]
-    """Pixels per second against the background, so without the camera's own motion."""
-    covariance: Array
-    """4×4, of x, y and the velocity."""
-    width: float
-    height: float
-    score: float
-    signal_to_clutter: float
-    roi: tuple[float, float, float]
-    """The centre's x and y, and the side, of the square where the target was sought."""
-    bearing: Bearing | None = None
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,14 @@ from launch.actions import (
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
 
-from irst_ros.io.bags.frames import Bag
+from irst_ros.errors import missing_imports_explained
 from launch import Action, LaunchContext, LaunchDescription
 
 
 def actions(context: LaunchContext) -> list[Action]:
+    with missing_imports_explained():
+        from irst_ros.io.bags.frames import Bag
+
     path, image, rate, loop = (
         LaunchConfiguration(name).perform(context) for name in ("bag", "image", "rate", "loop")
     )

@@ -4,14 +4,25 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from irst_ros import Detection
+from irst_ros.io.bags.recording import shipped_types
+from irst_ros.io.result_messages import ResultMessages
+from irst_ros.settings import CameraSettings
+
 START = 1_700_000_000 * 10**9
 FOCAL = 400.0
 
 
-def write_bag(path, images, kind="mcap", topics=("/cam/image_raw",), yaw=None):
-    """With `yaw`, also CameraInfo and the tf of a camera that looks along that azimuth."""
+def write_bag(path, images, kind="mcap", topics=("/cam/image_raw",), yaw=None, points=None):
+    """With `yaw`, also CameraInfo and the tf of a camera that looks along that azimuth.
+
+    `points` gives Detection2DArray topics their rows of frame, x, y and id.
+    """
     is_ros1 = kind == "ros1"
     store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_HUMBLE)
+    if points:
+        store.register(shipped_types())
+    messages = ResultMessages(store.types.__getitem__, CameraSettings())
     types = {name.split("/")[-1]: cls for name, cls in store.types.items()}
     types["Time"] = store.types["builtin_interfaces/msg/Time"]
     serialize = store.serialize_ros1 if is_ros1 else store.serialize_cdr
@@ -43,6 +54,9 @@ def write_bag(path, images, kind="mcap", topics=("/cam/image_raw",), yaw=None):
             fields = (height, width, "mono16", 0, 2 * width, image.view(np.uint8).ravel())
             for topic in topics:
                 write(topic, time, types["Image"](header(time, "optical"), *fields))
+            for topic, rows in (points or {}).items():
+                here = [Detection(x, y, 0, 0, 1.0, name) for k, x, y, name in rows if k == index]
+                write(topic, time + 5000, messages.detections(header(time, "optical"), here))
             if yaw is not None:
                 k = np.array([FOCAL, 0, (width - 1) / 2, 0, FOCAL, (height - 1) / 2, 0, 0, 1])
                 model = ("plumb_bob", np.zeros(5), k, np.zeros(9), np.zeros(12), 0, 0)

@@ -1,11 +1,12 @@
 """Small scripted flights, and ways to run them."""
 
 import functools
+from collections import Counter
 
 import numpy as np
 
 from irst_ros import Pipeline, Settings
-from irst_ros.evaluation.scoring import score_sequence
+from irst_ros.evaluation.scoring import distances, score_sequence
 from irst_ros.io.labels import Label
 from irst_ros.simulation.flight import Body
 from irst_ros.simulation.scenario import Scenario, raw_frames
@@ -57,6 +58,20 @@ def run(images, stamps=None, **settings):
 
 def score(results, labels, start=10):
     return score_sequence(zip([r.detections for r in results[start:]], labels[start:], strict=True))
+
+
+def identity_f1(results, labels, start=10):
+    """F1 when each target may be hit by one track only."""
+    together, total = Counter(), 0
+    for result, truth in zip(results[start:], labels[start:], strict=True):
+        total += len(result.detections) + len(truth)
+        for d, t in np.argwhere(distances(result.detections, truth, 3) <= 1):
+            together[result.detections[d].track_id, truth[t].track_id] += 1
+    hits, taken = 0, set()
+    for pair, count in together.most_common():
+        if taken.isdisjoint(pair):
+            hits, taken = hits + count, taken | set(pair)
+    return 2 * hits / total
 
 
 def ids(results):

@@ -6,6 +6,8 @@ from hypothesis.extra import numpy as arrays
 from staging import CLEAR_SKY, footage, ids, ordinary, pipeline, positions, run, score, target
 
 from irst_ros import InputError, Status
+from irst_ros.io.frame import Frame
+from irst_ros.running import process_all
 
 
 def test_finds_targets_from_a_moving_camera_to_a_fraction_of_a_pixel():
@@ -119,3 +121,12 @@ def test_only_thresholds_change_between_frames():
     assert not runner.process(images[1], 0.1).detections
     with pytest.raises(InputError, match="window cannot change"):
         runner.retune(runner.settings.updated({"detector.window": 5}))
+
+
+def test_overlapping_the_stages_changes_no_result():
+    images = ordinary()[0]
+    images = [*images[:30], images[29], images[30][:-8], *images[31:]]  # a repeat, and two restarts
+    frames = [Frame(k, k / 30, image) for k, image in enumerate(images)]
+    overlapped = [result for _, result in process_all(pipeline(), frames)]
+    assert [r.detections for r in overlapped] == [r.detections for r in run(images)]
+    assert overlapped[-1].detections

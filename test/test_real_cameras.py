@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from staging import footage, ids, ordinary, positions, run, score, target
+from staging import footage, identity_f1, ids, ordinary, positions, run, score, target
 
 from irst_ros import InputError, Status
 from irst_ros.evaluation.faults import FAULTS, FORMS, applied
@@ -66,7 +66,7 @@ def test_a_repeated_frame_repeats_the_answer_and_a_long_freeze_is_blind():
 def test_bad_stamps_lose_no_track(stamps):
     images, labels = ordinary()
     results = run(images, stamps)
-    assert score(results, labels).idf1 > 0.98
+    assert identity_f1(results, labels) > 0.98
 
 
 @pytest.mark.parametrize("count", [20, 60])

@@ -15,7 +15,7 @@ from irst_ros.cli.experiments import experiments
 from irst_ros.cli.export import export
 from irst_ros.cli.simulate import simulate
 from irst_ros.cli.train import train
-from irst_ros.errors import InputError, explain_missing
+from irst_ros.errors import InputError
 
 app = typer.Typer(
     help="Find and track small targets in thermal video.",
@@ -39,7 +39,7 @@ class _AboveProgressBar(logging.Handler):
         messages.print(level + record.getMessage())
 
 
-def main() -> None:
+def run() -> None:
     logger = logging.getLogger("irst_ros")
     logger.addHandler(_AboveProgressBar())
     logger.setLevel(logging.INFO)
@@ -49,7 +49,4 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         messages.print(f"error: {error}")
-        sys.exit(1)
-    except ImportError as error:
-        messages.print(f"error: {explain_missing(error)}")
         sys.exit(1)

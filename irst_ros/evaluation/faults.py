@@ -77,8 +77,8 @@ def _burning(frames: Iterator[Frame]) -> Iterator[Frame]:
         place = transform(np.linalg.inv(motion.to_previous), place)
         if not is_inside(place, grey.shape):
             place = np.array([grey.shape[::-1]]) * (0.75, 0.9)
-        flames = np.zeros_like(grey)
-        cv2.ellipse(flames, (place[0], rng.uniform(0.9, 1.1, 2) * (48, 40), 0), 6000, -1)
+        flames, size = np.zeros_like(grey), (rng.uniform(0.9, 1.1, 2) * (48, 40)).tolist()
+        cv2.ellipse(flames, (place[0], size, 0), 6000, -1)
         yield replace(frame, image=_raw(grey + cv2.GaussianBlur(flames, (0, 0), 1.5)))
 
 

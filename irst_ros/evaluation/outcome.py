@@ -14,7 +14,7 @@ from irst_ros.evaluation.scoring import distances, match
 from irst_ros.imaging.blobs import global_signal_to_clutter, signal_to_clutter
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.labels import Label
-from irst_ros.results import Detection
+from irst_ros.tracking.tracks import Detection
 
 POINT_SIZE = 2.0
 """A point label's target area is the 3×3 pixels around it."""

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from irst_ros.arrays import Array
 from irst_ros.io.labels import Label
-from irst_ros.results import Detection
+from irst_ros.tracking.tracks import Detection
 
 RADIUS = 3.0
 BOX_MARGIN = 2.0

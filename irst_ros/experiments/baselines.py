@@ -7,7 +7,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.imaging.intensity import to_intensity
-from irst_ros.results import Detection
+from irst_ros.tracking.tracks import Detection
 
 Saliency = Callable[[Array], Array]
 PEAKS = 10

@@ -12,9 +12,9 @@ from irst_ros.io.frame import Frame
 from irst_ros.io.sequences import open_sequence
 from irst_ros.io.truth import Choices, required_labels
 from irst_ros.pipeline import Pipeline
-from irst_ros.results import Detection
 from irst_ros.running import process_all
 from irst_ros.settings import Settings
+from irst_ros.tracking.tracks import Detection
 
 PAPER_RADIUS = 10.0
 RADII = (PAPER_RADIUS, RADIUS)

@@ -36,6 +36,13 @@ class Preparation:
     def reset(self) -> None:
         self._last: tuple[Array, PreparedFrame] | None = None
 
+    def _restart(self, shape: tuple[int, ...]) -> None:
+        self.reset()
+        self._front_end = FrontEnd(self._settings.input, self._mask, shape)
+        self._clock, self._unseen = Clock(), 0.0
+        self._motion = MotionEstimator()
+        self._rotation_aid = RotationAid(self._front_end.origin, self._front_end.shape)
+
     def __call__(
         self, image: Array, stamp: float, camera: CameraModel | None, rotation: Array | None
     ) -> PreparedFrame:
@@ -60,13 +67,6 @@ class Preparation:
         if self._last is None or self._clock.has_jumped(stamp):
             return True
         return (image.shape, image.dtype) != (self._last[0].shape, self._last[0].dtype)
-
-    def _restart(self, shape: tuple[int, ...]) -> None:
-        self.reset()
-        self._front_end = FrontEnd(self._settings.input, self._mask, shape)
-        self._clock, self._unseen = Clock(), 0.0
-        self._motion = MotionEstimator()
-        self._rotation_aid = RotationAid(self._front_end.origin, self._front_end.shape)
 
 
 def _are_equal(first: Array, second: Array) -> bool:

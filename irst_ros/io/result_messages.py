@@ -8,8 +8,9 @@ import numpy as np
 
 from irst_ros.imaging.camera import OPTICAL_TO_BODY
 from irst_ros.io.image_messages import camera_frame
-from irst_ros.results import Bearing, Detection, Status, Track
+from irst_ros.results import Status
 from irst_ros.settings import CameraSettings
+from irst_ros.tracking.tracks import Bearing, Detection, Track
 
 NO_BEARING = Bearing(np.zeros(3), 0.0, 0.0, np.zeros((2, 2)), 0.0, 0.0)
 

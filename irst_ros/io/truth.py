@@ -38,9 +38,8 @@ def labels_of(sequence: Sequence, choices: Choices) -> Labels | None:
 def required_labels(sequence: Sequence, choices: Choices) -> Labels:
     if (labels := labels_of(sequence, choices)) is None:
         name = name_of(sequence.path)
-        raise InputError(
-            f"{sequence.path}: no labels; expected {name}.csv, {name}.txt or {name}_masks/ beside it"
-        )
+        expected = f"{name}.csv, {name}.txt or {name}_masks/"
+        raise InputError(f"{sequence.path}: no labels; expected {expected} beside it")
     return labels
 
 

@@ -1,12 +1,14 @@
 """The node's process."""
 
-from rclpy.lifecycle import TransitionCallbackReturn
-
-from irst_ros.errors import InputError
-from irst_ros.ros.process import ros_process, spin_until
+from irst_ros.errors import InputError, missing_imports_explained
 
 
+@missing_imports_explained()
 def main() -> None:
+    from rclpy.lifecycle import TransitionCallbackReturn
+
+    from irst_ros.ros.process import ros_process, spin_until
+
     with ros_process("irst") as stopping:
         # Late, so that a signal during the slow imports also ends the process cleanly.
         from irst_ros.ros.node import IrstNode
@@ -14,10 +16,8 @@ def main() -> None:
         node = IrstNode()
         try:
             # Here and not in the launch file, whose events sometimes get lost.
-            for step in (
-                node.trigger_configure,
-                node.trigger_activate,
-            ) * node.settings.node.autostart:
+            steps = node.trigger_configure, node.trigger_activate
+            for step in steps if node.settings.node.autostart else ():
                 if step() != TransitionCallbackReturn.SUCCESS:
                     raise InputError("the node could not start")
             spin_until(node, stopping)

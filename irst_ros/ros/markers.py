@@ -5,7 +5,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from irst_ros.arrays import Array
-from irst_ros.results import TrackState
+from irst_ros.tracking.tracks import TrackState
 
 # For display only: a bearing has no range.
 RAY_METRES = 10.0

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.service import Service
 
-from irst_ros.errors import InputError
+from irst_ros.errors import InputError, explain_missing
 from irst_ros.pipeline import Pipeline
 from irst_ros.ros.activity import Activity
 from irst_ros.ros.outputs import Outputs
@@ -23,6 +23,9 @@ def _explained(transition: Transition) -> Transition:
     def run(node: "IrstNode", state: LifecycleState) -> TransitionCallbackReturn:
         try:
             return transition(node, state)
+        except ImportError as error:
+            node.get_logger().error(explain_missing(error))
+            return TransitionCallbackReturn.FAILURE
         except Exception as error:
             cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
             node.get_logger().error(cause)

@@ -40,7 +40,7 @@ class Scene:
         picture = self.pictures[0].astype(np.float32)
         spots = cv2.morphologyEx(picture, cv2.MORPH_TOPHAT, np.ones((11, 11), np.uint8))
         surroundings = cv2.blur(spots, (31, 31))
-        standing_out = cv2.blur(spots, (3, 3)) / (surroundings + 1)
+        standing_out: Array = cv2.blur(spots, (3, 3)) / (surroundings + 1)
         peaks = np.argwhere(standing_out == cv2.dilate(standing_out, np.ones((15, 15), np.uint8)))
         return peaks[np.argsort(-standing_out[tuple(peaks.T)])[:HOT_SPOTS], ::-1]
 

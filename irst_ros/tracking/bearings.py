@@ -7,7 +7,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.imaging.camera import OPTICAL_TO_BODY, CameraModel
-from irst_ros.results import Bearing, Track
+from irst_ros.tracking.tracks import Bearing, Track
 
 STEPS = np.array([[0, 0], [0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]])
 

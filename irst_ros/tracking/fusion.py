@@ -7,9 +7,9 @@ from scipy.optimize import linear_sum_assignment
 
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import Heatmap, one_per_target
-from irst_ros.results import TrackState
 from irst_ros.tracking.hypothesis import Hypothesis, Sighting
 from irst_ros.tracking.kalman import log_density
+from irst_ros.tracking.tracks import TrackState
 
 # Log density, per square pixel, of peaks that belong to no track.
 STRAY_DENSITY = -8.0

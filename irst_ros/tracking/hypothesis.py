@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from irst_ros.results import TrackState
 from irst_ros.settings import TrackerSettings
 from irst_ros.tracking.appearance import Appearance
 from irst_ros.tracking.crops import Region, region_around
 from irst_ros.tracking.kalman import MotionFilter, Rows, carry
 from irst_ros.tracking.response import Response
+from irst_ros.tracking.tracks import TrackState
 
 # Evidence is in log-odds above the detector's threshold.
 MOST_EVIDENCE = 12.0

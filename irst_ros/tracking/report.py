@@ -3,9 +3,9 @@
 import math
 
 from irst_ros.arrays import Array
-from irst_ros.results import Detection, Track
 from irst_ros.tracking.correlation import REACH
 from irst_ros.tracking.hypothesis import Hypothesis
+from irst_ros.tracking.tracks import Detection, Track
 
 
 def to_track(track: Hypothesis, origin: Array, threshold: float) -> Track:

@@ -14,7 +14,6 @@ from irst_ros.imaging.blobs import object_at, signal_to_clutter, tighten
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.motion import Motion
 from irst_ros.imaging.preparation import PreparedFrame
-from irst_ros.results import Detection, Track, TrackState
 from irst_ros.settings import Settings
 from irst_ros.tracking.appearance import AttentionTracker
 from irst_ros.tracking.fusion import assign, find_candidates
@@ -23,6 +22,7 @@ from irst_ros.tracking.hypothesis import MOST_EVIDENCE, Hypothesis, Sighting
 from irst_ros.tracking.kalman import MotionFilter
 from irst_ros.tracking.report import to_detection, to_track
 from irst_ros.tracking.response import Response
+from irst_ros.tracking.tracks import Detection, Track, TrackState
 
 logger = logging.getLogger(__name__)
 

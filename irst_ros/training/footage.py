@@ -61,7 +61,8 @@ def load_data(
     choices: Choices | None = None,
 ) -> Iterator[TrainingData]:
     """Gives the data after each path, for a progress bar; it is whole from the last one on."""
-    data, choices = TrainingData(), choices or Choices()
+    data, settings, choices = TrainingData(), settings or InputSettings(), choices or Choices()
+    sequences = {path: open_sequence(path, topic=choices.topic) for path in paths}
     rng = np.random.default_rng(recipe.seed)
     data.learnt.made_up = [make_scene(rng) for _ in range(recipe.made_up_scenes)]
     data.held_out.made_up = [make_scene(rng) for _ in range(1 + recipe.made_up_scenes // 20)]
@@ -71,8 +72,7 @@ def load_data(
         logger.info("holding out %s", ", ".join(map(name_of, held_out)))
     elif paths:
         logger.warning("there is no second sequence to hold out, so simulation judges progress")
-    for path in paths:
-        sequence = open_sequence(path, topic=choices.topic)
+    for path, sequence in sequences.items():
         if _matches(path, recipe.stills):
             stills = [_still(frame) for frame in sequence]
             kept = len(stills) - len(stills) // HELD_OUT_STILLS
@@ -82,7 +82,7 @@ def load_data(
             if (labels := labels_of(sequence, choices)) is None:
                 logger.info("%s has no labels, so it is taken to show no targets", path)
             clips = _clips(sequence, MEMORY_BYTES // len(paths))
-            scenes = [_footage(clip, labels or {}, settings or InputSettings()) for clip in clips]
+            scenes = [_footage(clip, labels or Labels(), settings) for clip in clips]
             (data.held_out if path in held_out else data.learnt).footage += scenes
         yield data
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.imaging.intensity import to_intensity
-from irst_ros.results import Track, TrackState
+from irst_ros.tracking.tracks import Track, TrackState
 
 SMALLEST_SIDE = 640
 TRAIL = 45

@@ -1,52 +1,14 @@
-import csv
-import json
-import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import cv2
 import pytest
 from bagging import START, write_bag
+from commanding import COMMAND, irst, rows
 from rosbags.highlevel import AnyReader
 
 from irst_ros.io.sequences import open_sequence
-
-COMMAND = [sys.executable, "-c", "from irst_ros.cli.app import main; main()"]
-
-
-def irst(*arguments, status=0):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
-    return done.stdout + done.stderr
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
-
-
-@pytest.fixture(scope="module")
-def flight(tmp_path_factory):
-    path = tmp_path_factory.mktemp("data") / "[bold]flight"
-    irst("simulate", path, "--frames", 60, "--size", "200x160", "--targets", 2)
-    return path
-
-
-def test_simulate_then_eval(flight, tmp_path):
-    assert "[bold]flight" in irst("eval", flight.parent, "--out", tmp_path)
-    metrics = json.loads((tmp_path / "metrics.json").read_text())
-    assert metrics["overall"] == metrics["sequences"][flight.name]
-    assert metrics["overall"]["f1"] > 0.9
-    assert "below the floor" in irst("eval", flight, "--radius", 0.01, "--min-f1", 0.5, status=1)
-
-
-def test_eval_reports_a_bad_sequence_and_goes_on(flight, tmp_path):
-    (tmp_path / "broken.mp4").write_text("junk")
-    output = irst("eval", tmp_path, flight, status=1)
-    assert "broken.mp4: not a video" in output
-    assert "overall" in output
 
 
 def test_a_folder_and_a_bag_give_the_same_rows_and_a_bag_can_be_written(flight, tmp_path):
@@ -99,15 +61,6 @@ def test_an_interrupted_run_leaves_readable_files(flight, tmp_path, number):
         process.send_signal(number)
     assert all(row["track_id"].isdigit() for row in rows(out))
     assert 0 < len(list(open_sequence(video))) < 3000
-
-
-def test_train_on_labelled_footage_and_stills(flight, tmp_path):
-    shutil.copytree(flight, tmp_path / "stills")
-    recipe = {"steps": 2, "batch": 4, "crop": 48, "learning_rate": 0.001, "made_up_scenes": 1}
-    (tmp_path / "r.yaml").write_text(json.dumps(recipe))
-    weights = tmp_path / "w.safetensors"
-    irst("train", flight, tmp_path / "stills", "--recipe", tmp_path / "r.yaml", "--out", weights)
-    assert "60 frames" in irst("detect", flight, "--set", f"detector.weights={weights}")
 
 
 def test_bench_compares_with_the_paper_network():

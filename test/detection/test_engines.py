@@ -1,10 +1,11 @@
 import os
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from staging import ordinary, pipeline, positions, run, score
+from staging import identity_f1, ordinary, pipeline, positions, run
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
@@ -16,6 +17,7 @@ from irst_ros.models.weights import write_weights
 
 ENGINES = [
     "onnxruntime",
+    pytest.param("openvino", marks=pytest.mark.skipif(not find_spec("openvino"), reason="absent")),
     pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
 ]
 
@@ -82,8 +84,9 @@ def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
         if k == 25:
             runner._detector.engine = Failing()
         results.append(runner.process(image, k / 30))
-    assert "the GPU failed (CUDA error: launch failure); going on with ONNX" in caplog.text
-    assert score(results, labels).idf1 > 0.95
+    assert "the GPU failed (CUDA error: launch failure); going on with " in caplog.text
+    assert "CPU" in runner.engine_name
+    assert identity_f1(results, labels) > 0.95
 
 
 def saved(**header):

@@ -79,7 +79,7 @@ def test_a_bag_as_a_folder_a_bare_file_and_without_metadata(tmp_path, kind):
     if bag.is_dir():
         (bag / "metadata.yaml").unlink()
         assert_leading_frames(bag, 60)
-        assert find_sequences(tmp_path) == [bag]
+        assert find_sequences([tmp_path]) == [bag]
 
 
 def test_a_bag_without_definitions(tmp_path):

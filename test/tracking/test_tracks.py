@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from staging import footage, ids, ordinary, pipeline, run, score, target
+from staging import footage, identity_f1, ids, ordinary, pipeline, run, score, target
 
 from irst_ros import InputError, TrackState
 
@@ -16,8 +16,8 @@ def test_ids_survive_a_crossing(sky, sizes):
     images, labels = footage(*pair, frames=80, sky=sky)
     results = run(images)
     assert len(ids(results)) == 2
-    assert score(results, labels, start=55).idf1 == 1
-    assert score(results, labels).idf1 > 0.9
+    assert identity_f1(results, labels, start=55) == 1
+    assert identity_f1(results, labels) > 0.9
 
 
 @pytest.mark.parametrize("sky", [0.0, 1.2])
@@ -38,7 +38,7 @@ def test_ids_survive_a_jerk_of_40_px(sky):
     images, labels = footage(*pair, pan=lambda t: np.array([32, 24]) * (t >= 30), sky=sky)
     results = run(images)
     assert len(ids(results)) == 2
-    assert score(results, labels, start=32).idf1 == 1
+    assert identity_f1(results, labels, start=32) == 1
 
 
 def test_size_follows_targets_that_grow_and_shrink_at_once():

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from irst_ros.detection.heatmap import Heatmap, one_per_target
 from irst_ros.detection.network.alignment import warp_by_homography
 from irst_ros.training import losses
 from irst_ros.training.detector_samples import DetectorSamples
+from irst_ros.training.footage import held_out_sequences, load_data
 from irst_ros.training.labels import label_maps
 from irst_ros.training.loop import Trainer
 from irst_ros.training.recipe import read_recipe
@@ -48,6 +51,11 @@ def small(name, steps, **more):
     return read_recipe(name, steps=steps, **sizes | more)
 
 
+def train(recipe, out):
+    *_, data = load_data(recipe, [])
+    return Trainer(recipe, out).run(data)
+
+
 @pytest.mark.parametrize(
     ("name", "steps", "crop", "setting"),
     [("fast", 120, 48, "detector"), ("paper", 12, 32, "detector"), ("tracker", 60, 48, "tracker")],
@@ -55,7 +63,7 @@ def small(name, steps, **more):
 def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, setting):
     out = tmp_path / "w.safetensors"
     recipe = small(name, steps, crop=crop, checkpoint_steps=steps // 12)
-    held_out = [p.validation_loss for p in Trainer(recipe, out).run([]) if p.validation_loss]
+    held_out = [p.validation_loss for p in train(recipe, out) if p.validation_loss]
     assert min(held_out[1:]) < held_out[0]
     images = [image[:48, :48] for image in ordinary()[0][:3]]
     assert np.isfinite(run(images, **{f"{setting}__weights": str(out)})[-1].heatmap.cells).all()
@@ -63,11 +71,26 @@ def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, set
 
 def test_an_interrupted_run_resumes_and_a_finished_one_is_not_overwritten(tmp_path):
     out, recipe = tmp_path / "w.safetensors", small("fast", 6, crop=32)
-    for progress in Trainer(recipe, out).run([]):
+    for progress in train(recipe, out):
         if progress.step == 3:
             break
     with pytest.raises(InputError, match="another recipe"):
         Trainer(small("fast", 7, crop=32), out)
-    assert [progress.step for progress in Trainer(recipe, out).run([])] == [3, 4, 5, 6]
+    assert [progress.step for progress in train(recipe, out)] == [3, 4, 5, 6]
     with pytest.raises(InputError, match="exists"):
         Trainer(recipe, out)
+
+
+def test_fine_tuning_that_only_does_harm_keeps_the_weights_it_started_from(tmp_path):
+    out = tmp_path / "w.safetensors"
+    first, *_, last = train(small("fine-tune", 4, crop=32, learning_rate=3.0), out)
+    assert not last.validation_loss < first.validation_loss
+    images = ordinary()[0][:3]
+    kept, bundled = run(images, detector__weights=str(out))[-1], run(images)[-1]
+    np.testing.assert_allclose(kept.heatmap.scores(), bundled.heatmap.scores(), atol=1e-3)
+
+
+@pytest.mark.parametrize(("count", "held"), [(1, []), (2, ["1"]), (7, ["6", "1"])])
+def test_whole_sequences_are_held_out_and_one_is_left_to_learn(count, held):
+    paths = [Path(f"{k}.mp4") for k in range(count)]
+    assert [path.stem for path in held_out_sequences(read_recipe("fine-tune"), paths)] == held

@@ -14,7 +14,7 @@ from irst_ros.io.bags.recording import Recording
 from irst_ros.io.frame import Sequence
 from irst_ros.io.image_messages import nanoseconds
 from irst_ros.io.labels import Label, Labels
-from irst_ros.results import Detection
+from irst_ros.tracking.tracks import Detection
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,62 @@
+"""What the tracker gives. Positions are source pixels, with pixel centres on whole numbers."""
+
+import enum
+from dataclasses import dataclass
+
+from irst_ros.arrays import Array
+
+
+class TrackState(enum.IntEnum):
+    TENTATIVE = 0
+    CONFIRMED = 1
+    COASTING = 2
+    LOST = 3
+    """Given once, in the frame where the track ends."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    x: float
+    y: float
+    width: float
+    height: float
+    score: float
+    track_id: int = 0
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """A direction, never a range. Angles are radians; rates are against the background."""
+
+    direction: Array
+    """A unit vector, in the fixed frame if a rotation was given, else in the optical frame."""
+    azimuth: float
+    """Positive to the left, from the fixed frame's x axis or from the optical axis."""
+    elevation: float
+    """Positive upwards."""
+    covariance: Array
+    """2×2, of azimuth and elevation."""
+    azimuth_rate: float
+    elevation_rate: float
+
+
+@dataclass(frozen=True)
+class Track:
+    id: int
+    state: TrackState
+    locked: bool
+    age: float
+    """Seconds."""
+    x: float
+    y: float
+    velocity: tuple[float, float]
+    """Pixels per second against the background, so without the camera's own motion."""
+    covariance: Array
+    """4×4, of x, y and the velocity."""
+    width: float
+    height: float
+    score: float
+    signal_to_clutter: float
+    roi: tuple[float, float, float]
+    """The centre's x and y, and the side, of the square where the target was sought."""
+    bearing: Bearing | None = None
