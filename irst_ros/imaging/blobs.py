@@ -7,6 +7,7 @@ from irst_ros.arrays import Array
 
 Box = tuple[float, float, float, float]
 """The centre's x and y, then width and height."""
+NEIGHBOURHOOD = 80
 
 
 def tighten(picture: Array, box: Box, sign: int = 1) -> Box:
@@ -68,6 +69,17 @@ def signal_to_clutter(picture: Array, box: Box) -> float:
     return contrast / max(deviation, contrast / 1000, 1e-12)
 
 
+def has_hot_neighbour(picture: Array, box: Box, sign: int = 1) -> bool:
+    """Whether something near the object stands out at least half as much as it does."""
+    x, y, width, height = box
+    patch, left, top = _cut(picture, (x, y, width + NEIGHBOURHOOD, height + NEIGHBOURHOOD))
+    side = 2 * round(max(width, height) / 2) + 9
+    spots = cv2.morphologyEx(sign * patch, cv2.MORPH_TOPHAT, np.ones((side, side), np.uint8))
+    own = _window((x - left, y - top, 1.5 * width + 12, 1.5 * height + 12))
+    contrast, spots[own] = spots[own].max(initial=0), 0
+    return bool(spots.max(initial=0) > contrast / 2)
+
+
 def global_signal_to_clutter(picture: Array, boxes: list[Box]) -> list[float]:
     """The detector paper's Eq. 14: a box's mean less the picture's, in the picture's deviations."""
     mean, deviation = (value.item() for value in cv2.meanStdDev(picture))
@@ -76,10 +88,15 @@ def global_signal_to_clutter(picture: Array, boxes: list[Box]) -> list[float]:
 
 
 def _cut(picture: Array, box: Box) -> tuple[Array, int, int]:
+    rows, columns = _window(box)
+    return picture[rows, columns].astype(np.float32), columns.start, rows.start
+
+
+def _window(box: Box) -> tuple[slice, slice]:
     x, y, width, height = box
     left, top = max(round(x - width / 2), 0), max(round(y - height / 2), 0)
     right, bottom = max(round(x + width / 2) + 1, 0), max(round(y + height / 2) + 1, 0)
-    return picture[top:bottom, left:right].astype(np.float32), left, top
+    return slice(top, bottom), slice(left, right)
 
 
 def _rim(patch: Array) -> Array:

@@ -1,10 +1,15 @@
 """The node's benchmarks: keeping up, overload, and memory over a long run."""
 
 import itertools
-from collections.abc import Iterator
+import statistics
+import time
+from collections.abc import Iterable, Iterator
+
+from sensor_msgs.msg import Image
 
 from irst_ros.arrays import Array
-from irst_ros.ros.live_run import live_node
+from irst_ros.pipeline import Pipeline
+from irst_ros.ros.live_run import LiveNode, live_node
 from irst_ros.settings import Settings
 from irst_ros.simulation.scenario import Scenario, raw_frames
 
@@ -20,8 +25,9 @@ def rates(settings: Settings, targets: int) -> Iterator[str]:
             run = node.play(itertools.islice(frames, SECONDS * fps), fps)
             tracks = sum(len(m.detections) for m in run.detections.values()) / len(run.detections)
             yield f"node, 640×512 mono16 at {fps} Hz, {tracks:.1f} tracks: {run.summary()}"
-        before = run.report
-        fps = round(3000 / float(before["processing_ms"]))
+        yield _overhead(node, settings, list(itertools.islice(frames, 120)))
+        before = node.rig.next_report()
+        fps = round(3000 / float(run.report["processing_ms"]))
         run = node.play(itertools.islice(frames, SECONDS * fps), fps)
         skipped, lost = (
             int(run.report[key]) - int(before[key])
@@ -31,7 +37,29 @@ def rates(settings: Settings, targets: int) -> Iterator[str]:
             f"node, overloaded at {fps} Hz: {run.summary()}; a frame takes"
             f" {run.report['processing_ms']} ms; counted {skipped} skipped and {lost} lost"
         )
+        for view in ("heatmap", "attention", "overlay"):
+            node.rig.node.create_subscription(Image, f"irst/debug/{view}", len, 1, raw=True)
+        run = node.play(itertools.islice(frames, SECONDS * 30), 30)
+        yield f"node, with three debug images at 30 Hz: {run.summary()}"
         yield f"node's memory: {node.rig.megabytes():.0f} MB"
+
+
+def _overhead(node: LiveNode, settings: Settings, images: list[Array]) -> str:
+    """The node and a bare pipeline take turns on the same frames, at the same pace."""
+    pipeline, in_node, alone = Pipeline(settings), [], []
+    for _ in range(3):
+        in_node.append(float(node.play(images, 30).report["latency_ms"]))
+        alone.append(statistics.median(_paced_milliseconds(pipeline, images, 30)))
+    whole, own = statistics.median(in_node), statistics.median(alone)
+    return f"node, receipt to publishing: {whole:.1f} ms, {whole / own:.2f}× the pipeline's own"
+
+
+def _paced_milliseconds(pipeline: Pipeline, images: Iterable[Array], fps: float) -> Iterator[float]:
+    for image in images:
+        start = time.monotonic()
+        pipeline.process(image, start)
+        yield 1000 * (spent := time.monotonic() - start)
+        time.sleep(max(1 / fps - spent, 0))
 
 
 def soak(settings: Settings, count: int) -> Iterator[str]:

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from irst_ros.arrays import Array
+from irst_ros.imaging.blobs import has_hot_neighbour, signal_to_clutter
 from irst_ros.settings import TrackerSettings
 from irst_ros.tracking.appearance import Appearance
 from irst_ros.tracking.crops import Region, region_around
@@ -14,7 +16,8 @@ from irst_ros.tracking.tracks import TrackState
 # Evidence is in log-odds above the detector's threshold.
 MOST_EVIDENCE = 12.0
 STRONGEST_SIGHTING, WORST_SIGHTING = 3.0, 1.5
-# An object that stands far out of its surroundings is seldom part of them.
+# An object that stands far out of its surroundings is seldom part of them, unless it has neighbours
+# like it, as a house has.
 ISOLATED_RATIO, ISOLATION_BONUS = 20.0, 0.6
 # Peaks this strong are reported at once.
 SURE_SIGHTING, SURE_IF_ISOLATED = 2.0, 0.7
@@ -57,6 +60,7 @@ class Hypothesis:
     strength: float = 0.0
     """The fused log-odds of recent sightings."""
     signal_to_clutter: float = 0.0
+    is_isolated: bool = False
     age: float = 0.0
     misses: int = 0
     unseen: float = 0.0
@@ -92,9 +96,16 @@ class Hypothesis:
             return is_sure and self.misses <= REPORTED_MISSES
         return self.state == TrackState.CONFIRMED
 
-    @property
-    def is_isolated(self) -> bool:
-        return self.signal_to_clutter > ISOLATED_RATIO
+    def survey(self, intensity: Array, x: float, y: float) -> None:
+        """Measure how the object at this place stands out."""
+        box = x, y, self.width, self.height
+        self.signal_to_clutter = signal_to_clutter(intensity, box)
+        is_in_doubt = self.state == TrackState.TENTATIVE or not self.is_moving
+        self.is_isolated = (
+            self.signal_to_clutter > ISOLATED_RATIO
+            and is_in_doubt
+            and not has_hot_neighbour(intensity, box, self.sign)
+        )
 
     def region(self) -> Region:
         return region_around(self.filter.x, self.filter.y, self.size, self.sign)

@@ -10,7 +10,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import Heatmap, logit_of
 from irst_ros.errors import InputError
-from irst_ros.imaging.blobs import object_at, signal_to_clutter, tighten
+from irst_ros.imaging.blobs import object_at, tighten
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.motion import Motion
 from irst_ros.imaging.preparation import PreparedFrame
@@ -172,8 +172,7 @@ class Tracker:
             if (sighting := sightings.get(index)) is None:
                 track.miss(min(interval, LONGEST_MISS), self.settings.tracker)
             else:
-                box = sighting.x, sighting.y, track.width, track.height
-                track.signal_to_clutter = signal_to_clutter(picture.intensity, box)
+                track.survey(picture.intensity, sighting.x, sighting.y)
                 track.see(_measured(sighting, track.sign, picture), self.settings.tracker)
                 if track.appearance is not None and track.response is not None:
                     is_like = sighting.match > GOOD_MATCH
@@ -203,7 +202,7 @@ class Tracker:
             sign = _sign_at(picture, x, y) if polarity == "both" else 1
             track = Hypothesis(next(self._ids), MotionFilter(x, y, 0.25), width, height, sign)
             track.strength = logit - threshold
-            track.signal_to_clutter = signal_to_clutter(picture.intensity, (x, y, width, height))
+            track.survey(picture.intensity, x, y)
             track.gather(track.strength, self.settings.tracker)
             if mode == "none":
                 track.state = TrackState.CONFIRMED
