@@ -25,5 +25,10 @@ install(DIRECTORY msg DESTINATION ${python_dir}/irst_ros/io/bags/definitions/irs
 install(PROGRAMS scripts/irst scripts/irst_node scripts/player DESTINATION lib/${PROJECT_NAME})
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(pytest test TIMEOUT 2400 WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -37,8 +37,8 @@ setup: .ws/ready
 	@# A torch that is already there, such as Jetson's, stays.
 	.venv/bin/python -c 'import torch' 2>/dev/null || $(PIP) '$(TORCH)' || $(PIP) torch
 ifdef ROS_DISTRO
-	$(PYTHON) tools/robot_requirements.py > .venv/requirements.txt
-	$(PIP) -r .venv/requirements.txt hypothesis mypy pytest ruff types-PyYAML
+	$(PYTHON) tools/robot_requirements.py --tests > .venv/requirements.txt
+	$(PIP) -r .venv/requirements.txt mypy ruff types-PyYAML
 	$(PIP) --no-deps -e .
 else
 	$(PIP) -r requirements/ros-wheels.txt cmake -e '.[dev,ray]'

@@ -28,7 +28,9 @@ def timed(title: str, *arguments: object) -> None:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(command)} failed")
-    print(f"| {title} | {time.perf_counter() - start:.2f} | {usage.ru_utime + usage.ru_stime:.2f} |")
+    print(
+        f"| {title} | {time.perf_counter() - start:.2f} | {usage.ru_utime + usage.ru_stime:.2f} |"
+    )
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -53,7 +53,8 @@ def timeline(frames: Sequence[FrameRow]) -> list[list[tuple[int, int]]]:
 
 
 def picture(pixels: Array) -> str:
-    stretched = (pixels - pixels.min()) * (255 / max(float(np.ptp(pixels)), 1e-9))
+    above = np.nan_to_num(pixels - np.nanmin(pixels))
+    stretched = above * (255 / max(float(above.max()), 1e-9))
     return _data_uri("png", cv2.imencode(".png", stretched.astype(np.uint8))[1].tobytes())
 
 

@@ -12,6 +12,7 @@ from irst_ros.arrays import Array
 from irst_ros.clock import Clock
 from irst_ros.evaluation.scoring import distances, match
 from irst_ros.imaging.blobs import global_signal_to_clutter, signal_to_clutter
+from irst_ros.imaging.geometry import translation
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.labels import Label
 from irst_ros.tracking.tracks import Detection
@@ -63,6 +64,7 @@ class Exhibit(NamedTuple):
     x: float
     y: float
     pixels: Array
+    """NaN beyond the frame's edge."""
 
 
 @dataclass
@@ -140,8 +142,11 @@ def _exhibit(
     if grey is None or (key in worst and worst[key].severity >= severity):
         return
     side = min(max(EXHIBIT_SIDE, round(2 * max(at.width, at.height)) | 1), 255)
-    centre = np.rint((at.x, at.y)).clip(0, np.array(grey.shape[::-1]) - 1).tolist()
-    pixels = cv2.getRectSubPix(grey, (side, side), centre)
+    centre = np.rint((at.x, at.y)).clip(0, np.array(grey.shape[::-1]) - 1)
+    view = translation(*(side // 2 - centre))[:2]
+    pixels = cv2.warpAffine(
+        grey, view, (side, side), flags=cv2.INTER_NEAREST, borderValue=(np.nan,)
+    )
     worst[key] = Exhibit(severity, number, at.x, at.y, pixels)
     if len(worst) > EXHIBITS:
         del worst[min(worst, key=lambda name: worst[name].severity)]

@@ -79,11 +79,15 @@ def find_sequences(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
+def _natural_order(path: Path) -> tuple[str, list[int], str]:
+    return re.sub(r"\d+", "", path.name), numbers_in(path), path.name
+
+
 def _sequences_below(path: Path) -> list[Path]:
     if not path.is_dir() or (is_bag(path) and not files_in(path, {".csv", ".txt"})):
         return [path]
-    found = files_in(path, VIDEO_SUFFIXES | BAG_SUFFIXES)
-    for child in sorted(path.iterdir(), key=lambda child: (numbers_in(child), child.name)):
+    found = sorted(files_in(path, VIDEO_SUFFIXES | BAG_SUFFIXES), key=_natural_order)
+    for child in sorted(path.iterdir(), key=_natural_order):
         holds_labels = child.name in (LABEL_FOLDER, "masks") or child.name.endswith(MASK_ENDING)
         if child.is_dir() and child not in found and child.name[0] != "." and not holds_labels:
             found += _sequences_below(child)
