@@ -73,8 +73,12 @@ class Video:
         if not capture.isOpened():
             raise InputError(f"{self.path}: not a video that OpenCV can read")
         # Left alone, OpenCV cuts 16-bit grey to 8 bits, and a raw thermal scene to a few levels.
-        if capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == GREY_16:
-            capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
+        is_deep = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == GREY_16
+        if is_deep and not capture.set(cv2.CAP_PROP_CONVERT_RGB, 0):
+            raise InputError(
+                f"{self.path}: OpenCV {cv2.__version__} would cut this 16-bit video to 8 bits;"
+                " make images of it with `ffmpeg -i VIDEO -start_number 0 FOLDER/%d.png`"
+            )
         return capture
 
 

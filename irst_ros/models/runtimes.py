@@ -45,18 +45,19 @@ class OnnxRuntime:
 
 
 class OpenVino:
-    """In bfloat16 where the processor has it, as in training."""
+    """In bfloat16 where the processor has it, as in training, unless it must be `exact`."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, exact: bool = False) -> None:
         # Importing OpenVINO imports its converter, which reports the import to Intel.
         sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
         import openvino
 
         self._openvino, self._core = openvino, openvino.Core()
-        is_native = "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        self.name = f"OpenVINO, CPU, {'bfloat16' if is_native else 'float32'}, {_threads(threads)}"
+        abilities = self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        is_half = "BF16" in abilities and not exact
+        self.name = f"OpenVINO, CPU, {'bfloat16' if is_half else 'float32'}, {_threads(threads)}"
         self._config = {
-            "INFERENCE_PRECISION_HINT": "bf16" if is_native else "f32",
+            "INFERENCE_PRECISION_HINT": "bf16" if is_half else "f32",
             "INFERENCE_NUM_THREADS": threads,
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,  # or two cameras' nodes would sit on the same cores

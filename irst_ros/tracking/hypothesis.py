@@ -100,12 +100,10 @@ class Hypothesis:
         """Measure how the object at this place stands out."""
         box = x, y, self.width, self.height
         self.signal_to_clutter = signal_to_clutter(intensity, box)
-        is_in_doubt = self.state == TrackState.TENTATIVE or not self.is_moving
-        self.is_isolated = (
-            self.signal_to_clutter > ISOLATED_RATIO
-            and is_in_doubt
-            and not has_hot_neighbour(intensity, box, self.sign)
-        )
+        if self.state == TrackState.TENTATIVE or not self.is_moving:
+            with_halo = signal_to_clutter(intensity, (x, y, 1.5 * self.width, 1.5 * self.height))
+            stands_out = max(self.signal_to_clutter, with_halo) > ISOLATED_RATIO
+            self.is_isolated = stands_out and not has_hot_neighbour(intensity, box, self.sign)
 
     def region(self) -> Region:
         return region_around(self.filter.x, self.filter.y, self.size, self.sign)

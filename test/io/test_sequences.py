@@ -38,14 +38,13 @@ def test_a_gap_in_the_numbers_is_no_gap_in_time(tmp_path):
     assert [frame.stamp for frame in open_sequence(tmp_path)] == [0, 1 / 30, 2 / 30]
 
 
-@pytest.mark.skipif(not hasattr(cv2, "VIDEOWRITER_PROP_DEPTH"), reason="OpenCV before 4.7")
-def test_a_16_bit_video_keeps_its_depth(tmp_path):
-    path, image = tmp_path / "raw.mkv", ordinary()[0][0]
-    options = [cv2.VIDEOWRITER_PROP_DEPTH, cv2.CV_16U, cv2.VIDEOWRITER_PROP_IS_COLOR, 0]
-    codec = cv2.VideoWriter.fourcc(*"FFV1")
-    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, 9, image.shape, options)
-    writer.write(image)
-    writer.release()
+def test_a_16_bit_video_keeps_its_depth_or_is_refused(tmp_path):
+    path, image = tmp_path / "raw.y4m", ordinary()[0][0]
+    path.write_bytes(b"YUV4MPEG2 W192 H192 F30:1 Cmono16\nFRAME\n" + image.tobytes())
+    if cv2.__version__.startswith(("4.5.", "4.6.")):
+        with pytest.raises(InputError, match="would cut this 16-bit video"):
+            open_sequence(path)
+        return
     (frame,) = open_sequence(path)
     np.testing.assert_array_equal(frame.image, image)
 

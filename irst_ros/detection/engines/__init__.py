@@ -36,7 +36,9 @@ def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engin
         raise InputError("detector.engine is 'cuda', but torch finds no CUDA device")
     if name in ("openvino", "onnxruntime"):
         threads = settings.threads or min(usable_cores(), 4)
-        runtime = OpenVino(threads) if name == "openvino" else OnnxRuntime(threads)
+        # A warp inside the network needs more digits than bfloat16 has.
+        warps = settings.refine_alignment or not weights.architecture.geometric
+        runtime = OpenVino(threads, exact=warps) if name == "openvino" else OnnxRuntime(threads)
         return CpuEngine(weights, settings.refine_alignment, runtime)
     # Only now: torch alone takes seconds and hundreds of MB.
     from irst_ros.detection.engines.pytorch import CudaEngine, TorchEngine
