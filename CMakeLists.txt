@@ -17,9 +17,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY irst_ros/ DESTINATION ${python_dir}/irst_ros
   PATTERN "__pycache__" EXCLUDE
-  PATTERN "definitions/irst_ros" EXCLUDE
+  PATTERN "*.pyc" EXCLUDE
+  PATTERN "io/bags/definitions/irst_ros/msg" EXCLUDE
 )
-# In the checkout this is a link to msg/.
+# In the checkout this is a link to msg/. --symlink-install needs its whole path in the pattern.
 install(DIRECTORY msg DESTINATION ${python_dir}/irst_ros/io/bags/definitions/irst_ros)
 
 install(PROGRAMS scripts/irst scripts/irst_node scripts/player DESTINATION lib/${PROJECT_NAME})
