@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 from staging import ordinary, run
 
-import irst_ros
 from irst_ros.errors import FROM_ROS
 
-PACKAGE = Path(irst_ros.__file__).parent
+PACKAGE = Path(__file__).parents[1] / "irst_ros"
 # Each part may import those before it.
 LAYERS = [
     *("arrays", "errors", "files", "clock", "settings", "imaging", "models", "detection"),

@@ -1,4 +1,4 @@
-# Makes the bundled weights.
+# The first stage of the bundled weights; `hard-negatives` is the second.
 architecture: {preset: fast, frames: 4}
 steps: 50000
 batch: 16

@@ -1,4 +1,5 @@
 # The second stage of the bundled weights, after `fast`: more crops around the hottest clutter.
+# To repeat it, give the first stage's weights with --from.
 start: bundled
 seed: 10
 steps: 22000
