@@ -13,6 +13,7 @@ FEWEST_INLIERS = 8
 INLIER_PIXELS = 0.7
 KEYFRAME_AGE = 40
 POOR_FRAMES = 3
+SURE_QUALITY = 0.35
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ class MotionEstimator:
     def update(self, thumbnail: Array, factor: int) -> Motion:
         """Take the next frame's thumbnail, which is `factor` times smaller than the frame."""
         fit = self._register(thumbnail)
-        if fit is None:
-            lost = len(self._corners) >= CORNERS // 2
+        # On noise alone, a few corners agree by chance on some motion.
+        is_bare = (fit is None or fit[1] < SURE_QUALITY) and _is_mostly_noise(thumbnail)
+        if fit is None or is_bare:
+            lost = len(self._corners) >= CORNERS // 2 and not is_bare
             self._set_keyframe(thumbnail)
             return Motion(np.eye(3), 0.0, is_known=False, lost=lost)
         key_to_current, quality = fit
@@ -68,7 +71,7 @@ class MotionEstimator:
         if self._keyframe is None or len(self._corners) < FEWEST_INLIERS:
             return None
         fit = self._follow_corners(self._keyframe, thumbnail, self._key_to_previous)
-        if fit is not None and fit[1] >= 0.35:
+        if fit is not None and fit[1] >= SURE_QUALITY:
             return fit
         # A jerk is beyond the reach of Lucas-Kanade; phase correlation finds where to start.
         before, after = (cv2.pyrDown(x).astype(np.float32) for x in (self._keyframe, thumbnail))
@@ -92,6 +95,13 @@ class MotionEstimator:
         followed = status.ravel() == 1
         homography, inliers = _fit(self._corners[followed], found[followed], thumbnail.shape)
         return None if homography is None else (homography, inliers / len(self._corners))
+
+
+def _is_mostly_noise(thumbnail: Array) -> bool:
+    """At a quarter of the size, scenery keeps two thirds of its contrast or more."""
+    small = cv2.pyrDown(cv2.pyrDown(thumbnail))
+    coarse, fine = (np.abs(picture - np.float32(128)).mean() for picture in (small, thumbnail))
+    return bool(coarse < 0.55 * fine)
 
 
 def _fit(source: Array, target: Array, shape: tuple[int, ...]) -> tuple[Array | None, int]:

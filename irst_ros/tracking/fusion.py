@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from irst_ros.arrays import Array
-from irst_ros.detection.heatmap import Heatmap, one_per_target
+from irst_ros.detection.heatmap import CLOSEST_PEAKS, Heatmap, one_per_target
 from irst_ros.tracking.hypothesis import Hypothesis, Sighting
 from irst_ros.tracking.kalman import log_density
 from irst_ros.tracking.tracks import TrackState
@@ -73,6 +73,9 @@ def assign(
             match[:] = (MATCH_WEIGHT * (logits + EVEN_MATCH)).clip(-MOST_MATCH, MOST_MATCH)
         # A clear peak is this track's or a new target's whatever it looks like.
         gain += WEAK_PEAK_PRICE * np.minimum(detector, 0) + np.where(detector > 0, 0.3, 1) * match
+    reach = CLOSEST_PEAKS + np.array([[track.size] for track in tracks]) / 2
+    covers = (distances < reach**2) & np.array([[t.is_established] for t in tracks])
+    is_shared = covers & (covers.sum(0) > 1)
     # A jerk of the camera, or frames dropped unannounced, throw a target far from its prediction.
     # A clear sighting that no track expects is then a better bet than a new target.
     just_seen = np.array(
@@ -83,14 +86,16 @@ def assign(
         is_locked, matches > CLEAR_MATCH, (detector > CLEAR_PEAK) | (matches >= MOST_MATCH)
     )
     jumps = JUMP_GAIN * (1 - distances / JUMP_PIXELS**2)
-    gains = np.where(just_seen & is_clear & ~expected_by_another, np.maximum(gains, jumps), gains)
+    may_jump = just_seen & ~is_shared.any(1, keepdims=True) & is_clear & ~expected_by_another
+    gains = np.where(may_jump, np.maximum(gains, jumps), gains)
     # An established track has first call on a peak that a tentative one also wants.
     gains = gains.clip(0) * np.where(is_tentative, 0.2, 1)
     matched = {}
     for t, c in np.transpose(linear_sum_assignment(gains, maximize=True)).tolist():
         if gains[t, c] > 0:
             x, y, width, height, logit = candidates[c].tolist()
-            matched[t] = c, Sighting(x, y, width, height, logit - threshold, float(matches[t, c]))
+            evidence = logit - threshold, float(matches[t, c])
+            matched[t] = c, Sighting(x, y, width, height, *evidence, bool(is_shared[t, c]))
     return matched
 
 

@@ -13,6 +13,7 @@ from irst_ros.tracking.kalman import carry
 
 SNAPSHOT_FRAMES, SNAPSHOTS = 10, 4
 CLEAR_CELLS = 5
+FRINGE_PIXELS, STILL_PIXELS = 40.0, 2.0
 
 
 @dataclass
@@ -29,6 +30,16 @@ class GroundMemory:
     def __init__(self) -> None:
         self._snapshots: deque[_Snapshot] = deque(maxlen=SNAPSHOTS)
         self._frames = 0
+
+    @property
+    def fringe(self) -> float:
+        """The width of the border in which a moving camera shows new ground; 0 for a still one."""
+        if not self._snapshots:
+            return 0.0
+        shape = self._snapshots[0].image.shape
+        x, y = shape[1] / 2, shape[0] / 2
+        shifts = (math.dist((x, y), carry(s.from_current.tolist(), x, y)) for s in self._snapshots)
+        return min(FRINGE_PIXELS, min(shape) / 8) if max(shifts) > STILL_PIXELS else 0.0
 
     def advance(self, motion: Motion) -> None:
         if motion.lost:

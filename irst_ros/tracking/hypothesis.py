@@ -19,6 +19,8 @@ STRONGEST_SIGHTING, WORST_SIGHTING = 3.0, 1.5
 # An object that stands far out of its surroundings is seldom part of them, unless it has neighbours
 # like it, as a house has.
 ISOLATED_RATIO, ISOLATION_BONUS = 20.0, 0.6
+# At the edge of a moving picture, the network has seen neither an object's past nor its neighbours.
+FRINGE_PENALTY = 1.0
 # Peaks this strong are reported at once.
 SURE_SIGHTING, SURE_IF_ISOLATED = 2.0, 0.7
 TENTATIVE_MEMORY = 0.85
@@ -32,6 +34,8 @@ RESTING_FRAMES = 60
 LARGEST_AT_REST = 40.0
 """Anything wider that stays put is a fire or a roof."""
 LOCK_PATIENCE = 3.0
+# Two targets that merge give one peak between them, which would bend both tracks.
+SHARED_DOUBT = 100.0
 REPORTED_MISSES = 2
 
 
@@ -45,6 +49,8 @@ class Sighting(NamedTuple):
     """The heatmap's log-odds there, less the threshold's."""
     match: float
     """What the attention tracker adds to that."""
+    is_shared: bool = False
+    """Another track's target is expected in the same spot."""
 
 
 @dataclass
@@ -69,6 +75,7 @@ class Hypothesis:
     response: Response | None = None
     searched: Region = field(init=False)
     _landmark: tuple[float, float] = field(init=False)
+    _is_in_fringe: bool = False
     _resting_frames: int = 0
     _rest_after: int = 0
 
@@ -89,21 +96,31 @@ class Hypothesis:
         return self._resting_frames < self._rest_after
 
     @property
+    def is_established(self) -> bool:
+        return self.locked or self.evidence > MOST_EVIDENCE / 2
+
+    @property
     def is_reported(self) -> bool:
         """A coasting track is reported only while its prediction is still good to a pixel or so."""
         if self.state == TrackState.COASTING:
-            is_sure = self.locked or self.evidence > MOST_EVIDENCE / 2
-            return is_sure and self.misses <= REPORTED_MISSES
+            return self.is_established and self.misses <= REPORTED_MISSES
         return self.state == TrackState.CONFIRMED
 
-    def survey(self, intensity: Array, x: float, y: float) -> None:
-        """Measure how the object at this place stands out."""
-        box = x, y, self.width, self.height
+    def survey(self, intensity: Array, x: float, y: float, fringe: float) -> None:
+        """Measure how the object at this place stands out.
+
+        `fringe` is the width of the border in which the ground has only just come into view.
+        """
+        box, (rows, columns) = (x, y, self.width, self.height), intensity.shape
+        clearance = min(x, y, columns - x, rows - y) - self.size / 2
+        self._is_in_fringe = fringe > 0 and clearance < fringe
         self.signal_to_clutter = signal_to_clutter(intensity, box)
         if self.state == TrackState.TENTATIVE or not self.is_moving:
             with_halo = signal_to_clutter(intensity, (x, y, 1.5 * self.width, 1.5 * self.height))
             stands_out = max(self.signal_to_clutter, with_halo) > ISOLATED_RATIO
-            self.is_isolated = stands_out and not has_hot_neighbour(intensity, box, self.sign)
+            self.is_isolated = stands_out and not (
+                self._is_in_fringe or has_hot_neighbour(intensity, box, self.sign)
+            )
 
     def region(self) -> Region:
         return region_around(self.filter.x, self.filter.y, self.size, self.sign)
@@ -116,10 +133,11 @@ class Hypothesis:
 
     def see(self, sighting: Sighting, settings: TrackerSettings) -> None:
         doubt = 1 if self.locked else 1 + max(-sighting.detector, 0)
+        doubt *= SHARED_DOUBT if sighting.is_shared else 1
         self.filter.correct(sighting.x, sighting.y, self.sighting_variance * doubt)
         self.misses, self.unseen = 0, 0.0
         self._note_movement()
-        if sighting.width and sighting.detector > -1:
+        if sighting.width and sighting.detector > -1 and not sighting.is_shared:
             self.width += 0.3 * (sighting.width - self.width)
             self.height += 0.3 * (sighting.height - self.height)
         heard = max(sighting.detector, 0) if self.locked else sighting.detector
@@ -153,7 +171,8 @@ class Hypothesis:
 
     def gather(self, detector: float, settings: TrackerSettings) -> None:
         """Add a peak to a tentative track's evidence."""
-        bonus = max(ISOLATION_BONUS * self.is_isolated, MOVING_BONUS * self.is_moving)
+        at_rest = ISOLATION_BONUS * self.is_isolated - FRINGE_PENALTY * self._is_in_fringe
+        bonus = MOVING_BONUS if self.is_moving else at_rest
         self.evidence = TENTATIVE_MEMORY * self.evidence + min(detector + bonus, STRONGEST_SIGHTING)
         if detector >= (SURE_IF_ISOLATED if self.is_isolated else SURE_SIGHTING):
             self.evidence = max(self.evidence, settings.confirm_evidence)

@@ -146,6 +146,7 @@ class Tracker:
 
     def _predict(self, motion: Motion, interval: float) -> None:
         self._ground.advance(motion)
+        self._fringe = self._ground.fringe
         to_current = np.linalg.inv(motion.to_previous).tolist()
         for track in self._tracks:
             track.predict(interval, to_current, KNOWN_MOTION if motion.is_known else UNKNOWN_MOTION)
@@ -172,9 +173,9 @@ class Tracker:
             if (sighting := sightings.get(index)) is None:
                 track.miss(min(interval, LONGEST_MISS), self.settings.tracker)
             else:
-                track.survey(picture.intensity, sighting.x, sighting.y)
+                track.survey(picture.intensity, sighting.x, sighting.y, self._fringe)
                 track.see(_measured(sighting, track.sign, picture), self.settings.tracker)
-                if track.appearance is not None and track.response is not None:
+                if track.appearance and track.response and not sighting.is_shared:
                     is_like = sighting.match > GOOD_MATCH
                     if sighting.detector > 0 or (track.locked and is_like):
                         place = sighting.x, sighting.y
@@ -202,7 +203,7 @@ class Tracker:
             sign = _sign_at(picture, x, y) if polarity == "both" else 1
             track = Hypothesis(next(self._ids), MotionFilter(x, y, 0.25), width, height, sign)
             track.strength = logit - threshold
-            track.survey(picture.intensity, x, y)
+            track.survey(picture.intensity, x, y, self._fringe)
             track.gather(track.strength, self.settings.tracker)
             if mode == "none":
                 track.state = TrackState.CONFIRMED

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from staging import scene
+from staging import CLEAR_SKY, footage, scene
 
 from irst_ros import CameraModel
 from irst_ros.imaging.conditioning import condition, thumbnail
@@ -45,3 +45,12 @@ def test_a_rotation_gives_the_motion_that_a_bare_picture_hides(seen):
     np.testing.assert_allclose(
         transform(motion.to_previous, centre) - centre, [[100 * np.tan(0.1), 0]], atol=1e-9
     )
+
+
+def test_noise_on_a_clear_sky_gives_no_motion_and_loses_no_history():
+    estimator = MotionEstimator()
+    images, _ = footage(sky=1.2, seed=CLEAR_SKY, speed=0, frames=20)
+    for image in images:
+        motion = estimator.update(*thumbnail(condition(image)))
+        assert np.abs(transform(motion.to_previous, np.array([[96, 96]])) - 96).max() < 1
+        assert not motion.lost

@@ -20,6 +20,18 @@ def test_ids_survive_a_crossing(sky, sizes):
     assert identity_f1(results, labels) > 0.9
 
 
+def test_ids_survive_most_crossings_at_any_angle():
+    rng, kept = np.random.default_rng(1), 0
+    for seed in range(10):
+        angles = np.cumsum(rng.uniform((0, 1), (6.3, 5.3)))
+        velocities = rng.uniform(0.5, 1.5, (2, 1)) * np.c_[np.cos(angles), np.sin(angles)]
+        pair = (target(96 - 35 * velocity, velocity) for velocity in velocities)
+        images, labels = footage(*pair, frames=65, sky=1.2 * (seed % 2), seed=seed)
+        results = run(images)
+        kept += identity_f1(results[18:60:41], labels[18:60:41], start=0) == 1
+    assert kept >= 9
+
+
 @pytest.mark.parametrize("sky", [0.0, 1.2])
 def test_an_id_survives_half_a_second_of_occlusion(sky):
     images, labels = footage(
