@@ -10,7 +10,7 @@ from pathlib import Path
 from irst_ros.errors import InputError
 
 CSV_HEADER = r'(?i)(^|[,;\t]) *"?frame"? *([,;\t]|$)'
-MOT_ROW = r"\s*[\d.]+\s*(,\s*[-+\d.e]+\s*){5}"
+MOT_CELL = r"[-+]?[\d.,]+(e[-+]?\d+)?"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def read_labels(path: Path) -> Labels:
         start = [line for line in lines[:20] if line.strip()]
         if path.suffix.lower() == ".csv" or any(re.search(CSV_HEADER, line) for line in start):
             rows = _csv_rows(lines)
-        elif not start or any(re.match(MOT_ROW, line) for line in start):
+        elif not start or any(map(_is_mot_row, start)):
             rows, labels.counts_from_one = _mot_rows(lines), True
         else:
             rows = _hui_rows(lines)
@@ -61,7 +61,8 @@ def _csv_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
         width, height = (_number(row.get(name) or "0", name, number) for name in "wh")
         if not frame.is_integer() or min(frame, width, height) < 0:
             raise ValueError(f"line {number}: frame must be whole, and frame, w and h not negative")
-        yield int(frame), Label(x, y, width, height, row.get("track_id", ""))
+        identity = re.sub(r"^(\d+)[.,]0+$", r"\1", row.get("track_id", ""))
+        yield int(frame), Label(x, y, width, height, identity)
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
@@ -78,13 +79,24 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     raise ValueError("no header line names the columns frame, x and y")
 
 
+def _mot_cells(line: str) -> list[str]:
+    line = line.strip(",; \t")
+    delimiter = next((mark for mark in ";\t," if mark in line), " ")
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
+
+
+def _is_mot_row(line: str) -> bool:
+    cells = _mot_cells(line)[:6]
+    return len(cells) == 6 and all(re.fullmatch(MOT_CELL, cell, re.IGNORECASE) for cell in cells)
+
+
 def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
     """Lines of `frame,id,left,top,width,height[,counts,...]`, with frames and pixels from 1."""
     columns = ("frame", "id", "left", "top", "width", "height", "the seventh cell")
     for number, line in enumerate(lines, 1):
-        if not (cells := line.strip(", \t")):
+        if not any(cells := _mot_cells(line)):
             continue
-        values = [_number(*pair, number) for pair in zip(cells.split(","), columns, strict=False)]
+        values = [_number(*pair, number) for pair in zip(cells, columns, strict=False)]
         if len(values) < 6:
             raise ValueError(f"line {number} has {len(values)} cells, and MOT text has 6 or more")
         frame, identity, left, top, width, height, *counts = values

@@ -27,6 +27,23 @@ def test_csv_as_spreadsheets_save_it(read, text):
     assert read("a.csv", text) == {3: [Label(1.5, 2, 4, 5)]}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,7,11.5,21,4,2,1,-1,-1,-1\n",
+        "2;7;11,5;21;4;2\r\n;;;;;\r\n",
+        '"2"\t"7"\t"11.5"\t"21"\t"4"\t"2"\n',
+        "2.0e+00 7.0e+00 1.15E+01 2.1e+01 4.0e+00 2.0e+00\n",
+    ],
+)
+def test_mot_text_as_programs_save_it(read, text):
+    assert read("a.txt", text) == {2: [Label(12, 20.5, 4, 2, "7")]}
+
+
+def test_a_whole_id_is_the_same_with_a_decimal_point(read):
+    assert read("a.csv", "frame,x,y,id\n0,1,2,7.0\n") == {0: [Label(1, 2, track_id="7")]}
+
+
 def test_huis_format_with_its_quirks(read):
     text = (
         "0\tdata8\t4\t2\t\r\nframe:0\t2\tobject:1\t7\t8\t\tobject:2 9 10\r\n"
