@@ -49,7 +49,7 @@ def _overhead(node: LiveNode, settings: Settings, images: list[Array]) -> str:
     pipeline, in_node, alone = Pipeline(settings), [], []
     for _ in range(3):
         in_node.append(float(node.play(images, 30).report["latency_ms"]))
-        alone.append(statistics.median(_paced_milliseconds(pipeline, images, 30)))
+        alone.append(statistics.median(_paced_milliseconds(pipeline, images[:60], 30)))
     whole, own = statistics.median(in_node), statistics.median(alone)
     return f"node, receipt to publishing: {whole:.1f} ms, {whole / own:.2f}× the pipeline's own"
 
