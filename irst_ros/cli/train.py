@@ -22,7 +22,7 @@ def train(
         typer.Argument(help="Labelled footage, and unlabelled footage that shows no targets."),
     ] = None,
     recipe: Annotated[
-        str, typer.Option(help="fine-tune, fast, hard-negatives, paper, tracker, or a YAML file.")
+        str, typer.Option(help="A shipped recipe, such as fast or paper, or a YAML file.")
     ] = "fine-tune",
     start: Annotated[
         Path | None, typer.Option("--from", help="Weights to start from, in place of the recipe's.")

@@ -43,6 +43,6 @@ def score(variant: Variant, weights: Path, sequences: list[Path]) -> comparisons
     row = {"variant": variant.name}
     for radius in comparisons.RADII:
         pooled = [by_radius[radius] for by_radius in outcomes]
-        rates = comparisons.rates(pooled, comparisons.best_threshold(pooled))
+        rates = comparisons.rates(pooled, at_best_threshold=True)
         row[f"F1 within {radius:g} px"] = rates["F1"]
     return row

@@ -25,7 +25,7 @@ GROUPS = {
 }
 OURS, ALONE = "irst_ros", "its detector alone"
 # Low, so that the best threshold can be found afterwards.
-DETECTOR_ALONE = {"tracker.mode": "none", "detector.threshold": 0.1, "detector.max_candidates": 50}
+DETECTOR_ALONE = {"tracker.mode": "none", "detector.threshold": 0.1}
 
 Outcomes = dict[tuple[str, float], dict[str, Outcome]]
 """By method and radius, then by sequence."""
@@ -76,32 +76,28 @@ def by_group(outcomes: Outcomes) -> list[Row]:
         for (method, radius), scored in outcomes.items():
             if radius == PAPER_RADIUS and (present := [name for name in names if name in scored]):
                 pooled = [scored[name] for name in present]
-                floor = None if method == OURS else best_threshold(pooled)
                 parts = {name: [scored[name]] for name in present}
                 for name, part in (parts | {"pooled": pooled} if present[1:] else parts).items():
                     frames = str(sum(len(outcome.frames) for outcome in part))
                     title = {"group": str(group), "method": method, "sequence": name}
-                    rows.append(title | {"frames": frames} | rates(part, floor))
+                    rows.append(title | {"frames": frames} | rates(part, method != OURS))
     return rows or [{"group": "none of the groups' sequences is here"}]
 
 
 def overall(outcomes: Outcomes) -> list[Row]:
     rows = []
     for (method, radius), scored in outcomes.items():
-        pooled = list(scored.values())
-        floor = None if method == OURS else best_threshold(pooled)
-        rows.append({"method": method, "radius": f"{radius:g}"} | rates(pooled, floor))
+        title = {"method": method, "radius": f"{radius:g}"}
+        rows.append(title | rates(list(scored.values()), method != OURS))
     return rows
 
 
-def best_threshold(outcomes: list[Outcome]) -> float | None:
-    points = curve(outcomes)
-    return float(points.thresholds[points.f1.argmax()]) if points and len(points.f1) else None
-
-
-def rates(outcomes: list[Outcome], floor: float | None) -> Row:
-    """Pd, Fa and F1 of the detections that score at least `floor`."""
-    kept = [d for o in outcomes for d in o.detections if floor is None or d.score >= floor]
+def rates(outcomes: list[Outcome], at_best_threshold: bool) -> Row:
+    """Pd, Fa and F1."""
+    kept = [detection for outcome in outcomes for detection in outcome.detections]
+    if at_best_threshold and kept and (points := curve(outcomes)):
+        floor = points.thresholds[points.f1.argmax()]
+        kept = [detection for detection in kept if detection.score >= floor]
     hits = sum(detection.error is not None for detection in kept)
     score = Score(hits, len(kept) - hits, sum(len(o.labels) for o in outcomes) - hits)
     values = {"Pd": score.recall, "Fa": 1 - score.precision, "F1": score.f1}
