@@ -1,3 +1,4 @@
+import functools
 import signal
 import subprocess
 import time
@@ -55,7 +56,10 @@ def test_an_interrupted_run_leaves_readable_files(flight, tmp_path, number):
     for k in range(3000):
         (long / f"{k}.png").symlink_to(flight / f"{k % 60}.png")
     out, video = tmp_path / "a.csv", tmp_path / "a.mp4"
-    with subprocess.Popen([*COMMAND, "detect", long, "--out", out, "--video", video]) as process:
+    command = [*COMMAND, "detect", long, "--out", out, "--video", video]
+    # A shell that runs the tests in the background makes them ignore SIGINT.
+    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=listen) as process:
         while process.poll() is None and (not out.exists() or out.stat().st_size < 500):
             time.sleep(0.01)
         process.send_signal(number)

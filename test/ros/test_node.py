@@ -8,7 +8,7 @@ from irst_ros.msg import Track, TrackArray
 from irst_ros.srv import Lock
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
-from node_bench import message
+from node_bench import header, message
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import Image
@@ -41,7 +41,8 @@ def test_the_live_node_gives_what_the_pipeline_gives(start, flight):
     assert len(confirmed) == 3
     assert 0.5 < bench.detections[-1].detections[0].results[0].hypothesis.score <= 1
     assert not confirmed[0].bearing.valid
-    assert (bench.tracks[0].status, last.status) == (TrackArray.WARMING_UP, TrackArray.RUNNING)
+    first = next(tracks for tracks in bench.tracks if tracks.header == header(0))
+    assert (first.status, last.status) == (TrackArray.WARMING_UP, TrackArray.RUNNING)
     for view in views:
         assert bench.wait_for(lambda view=view: view, 10)
         assert (view[-1].encoding, view[-1].width, view[-1].height) == ("bgr8", 640, 512)
