@@ -15,6 +15,8 @@ from irst_ros.errors import InputError
 if TYPE_CHECKING:
     from irst_ros.evaluation.calibration import FalseTracks
 
+BLUNT_THRESHOLD = 0.9
+
 
 def calibrate(
     paths: Annotated[list[Path], typer.Argument(help="One camera's footage, with no targets.")],
@@ -56,6 +58,11 @@ def calibrate(
         ([f"{t}", f"{n}", f"{tracks.most_per_hour(t):.1f}"] for t, n in tracks.counts.items()),
     )
     verdict = _verdict(tracks, threshold, false_tracks_per_hour, is_shown)
+    if threshold > BLUNT_THRESHOLD:
+        verdict += (
+            " At so high a threshold only bright targets are found: look at the footage's tracks"
+            " with `irst detect --video`, and mask their cause or fine-tune."
+        )
     values = settings.changes() | {"detector.threshold": threshold}
     lines = [f"# {line}" for line in textwrap.wrap(verdict, 98)] + ["/**:", "  ros__parameters:"]
     lines += [f"    {name}: {json.dumps(v, ensure_ascii=False)}" for name, v in values.items()]
