@@ -4,7 +4,6 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
-EXTRAS = {"ray": "ray", "timm": "vgg", "torchvision": "vgg", "trackeval": "identity"}
 OURS_FROM_COLCON = ("irst_ros.msg", "irst_ros.srv")
 FROM_ROS = ("rclpy", "cv_bridge", "message_filters", "tf2_ros", "tf_transformations")
 
@@ -34,8 +33,8 @@ def _cure(error: ImportError) -> str:
         return "build the package with colcon, and source install/setup.bash"
     if package in FROM_ROS or package.endswith(("_msgs", "_srvs", "_interfaces")):
         return "source ROS 2, and in the workspace run `rosdep install --from-paths src -i`"
-    if package in EXTRAS:
-        return f"in the repository, run `{install} '.[{EXTRAS[package]}]'`"
+    if package == "ray":
+        return f"in the repository, run `{install} '.[ray]'`"
     if package == "cv2":
         return f"install python3-opencv, or without ROS run `{install} opencv-python-headless`"
     return (

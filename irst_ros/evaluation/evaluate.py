@@ -26,6 +26,10 @@ Watch = Callable[[Iterable[Any], int], Iterable[Any]]
 """Passes on a known number of items, as a progress bar does."""
 
 
+def unwatched(items: Iterable[Any], count: int) -> Iterable[Any]:
+    return items
+
+
 @dataclass(frozen=True)
 class Evaluation:
     settings: Settings = field(default_factory=Settings)
@@ -34,7 +38,7 @@ class Evaluation:
     lock_first: bool = False
     """Lock on the first label, and score until that target leaves."""
 
-    def of(self, path: Path, watch: Watch = lambda items, count: items) -> Outcome:
+    def of(self, path: Path, watch: Watch = unwatched) -> Outcome:
         if self.choices.recorded_topic:
             return self._of_recorded(path, watch)
         sequence = open_sequence(path, self.choices.fps, self.choices.topic, self.settings.camera)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.evaluation.outcome import Outcome
+from irst_ros.evaluation.outcome import FrameRow, Outcome
 from irst_ros.evaluation.scoring import Score
 
 Metrics = dict[str, Any]
@@ -47,7 +47,7 @@ def measure(outcomes: Sequence[Outcome]) -> Metrics:
         "pd": score.recall,
         "fa": 1 - score.precision,
         "false_alarms_per_frame": _share(score.false_alarms, len(frames)),
-        **_by_frames(outcomes),
+        **_by_frames(frames),
         **_by_threshold(curve(outcomes)),
         "position_error": statistics.fmean(errors) if errors else None,
         "false_tracks": false_tracks,
@@ -76,9 +76,8 @@ def _by_threshold(points: Curve | None) -> Metrics:
     return {"average_precision": float(area), "best_f1": float(points.f1.max(initial=0))}
 
 
-def _by_frames(outcomes: Sequence[Outcome]) -> Metrics:
+def _by_frames(frames: Sequence[FrameRow]) -> Metrics:
     """The tracker paper's measures. A frame with no target is the negative."""
-    frames = [frame for outcome in outcomes for frame in outcome.frames]
     positives = [frame.hits > 0 for frame in frames if frame.hits or frame.misses]
     negatives = [frame.false_alarms == 0 for frame in frames if not (frame.hits or frame.misses)]
     return {

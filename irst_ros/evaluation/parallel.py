@@ -10,7 +10,7 @@ import joblib
 
 from irst_ros.errors import InputError
 from irst_ros.evaluation import identity
-from irst_ros.evaluation.evaluate import Evaluation, Watch
+from irst_ros.evaluation.evaluate import Evaluation, Watch, unwatched
 from irst_ros.evaluation.metrics import Metrics, measure
 from irst_ros.evaluation.outcome import Outcome
 
@@ -26,9 +26,7 @@ def metrics_of(sequences: Sequence[Scored]) -> Metrics:
     return measure([sequence.outcome for sequence in sequences]) | pooled
 
 
-def score_one(
-    evaluation: Evaluation, path: Path, watch: Watch = lambda items, count: items
-) -> Scored | InputError:
+def score_one(evaluation: Evaluation, path: Path, watch: Watch = unwatched) -> Scored | InputError:
     try:
         outcome = evaluation.of(path, watch)
     except (InputError, OSError) as error:

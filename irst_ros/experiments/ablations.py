@@ -39,7 +39,7 @@ def score(variant: Variant, weights: Path, sequences: list[Path]) -> comparisons
         comparisons.DETECTOR_ALONE | {"detector.weights": str(weights)}
     )
     method = comparisons.pipeline_method(settings)
-    outcomes = [comparisons.outcomes_of(method, path, lambda items, _: items) for path in sequences]
+    outcomes = [comparisons.outcomes_of(method, path) for path in sequences]
     row = {"variant": variant.name}
     for radius in comparisons.RADII:
         pooled = [by_radius[radius] for by_radius in outcomes]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from irst_ros.evaluation.evaluate import Watch
+from irst_ros.evaluation.evaluate import Watch, unwatched
 from irst_ros.evaluation.metrics import curve
 from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS, Score
@@ -37,7 +37,7 @@ def pipeline_method(settings: Settings) -> Method:
     return lambda frames: ((f, r.detections) for f, r in process_all(Pipeline(settings), frames))
 
 
-def outcomes_of(method: Method, path: Path, watch: Watch) -> dict[float, Outcome]:
+def outcomes_of(method: Method, path: Path, watch: Watch = unwatched) -> dict[float, Outcome]:
     """By radius."""
     sequence = open_sequence(path)
     labels = required_labels(sequence, Choices())
@@ -74,13 +74,15 @@ def by_group(outcomes: Outcomes) -> list[Row]:
     rows = []
     for group, names in GROUPS.items():
         for (method, radius), scored in outcomes.items():
-            if radius == PAPER_RADIUS and (present := [name for name in names if name in scored]):
-                pooled = [scored[name] for name in present]
-                parts = {name: [scored[name]] for name in present}
-                for name, part in (parts | {"pooled": pooled} if present[1:] else parts).items():
-                    frames = str(sum(len(outcome.frames) for outcome in part))
-                    title = {"group": str(group), "method": method, "sequence": name}
-                    rows.append(title | {"frames": frames} | rates(part, method != OURS))
+            if radius != PAPER_RADIUS:
+                continue
+            parts = {name: [scored[name]] for name in names if name in scored}
+            if len(parts) > 1:
+                parts["pooled"] = [scored[name] for name in parts]
+            for name, part in parts.items():
+                frames = str(sum(len(outcome.frames) for outcome in part))
+                title = {"group": str(group), "method": method, "sequence": name}
+                rows.append(title | {"frames": frames} | rates(part, method != OURS))
     return rows or [{"group": "none of the groups' sequences is here"}]
 
 

@@ -116,8 +116,11 @@ class Hypothesis:
         self._is_in_fringe = fringe > 0 and clearance < fringe
         self.signal_to_clutter = signal_to_clutter(intensity, box)
         if self.state == TrackState.TENTATIVE or not self.is_moving:
-            with_halo = signal_to_clutter(intensity, (x, y, 1.5 * self.width, 1.5 * self.height))
-            stands_out = max(self.signal_to_clutter, with_halo) > ISOLATED_RATIO
+            with_halo = x, y, 1.5 * self.width, 1.5 * self.height
+            stands_out = (
+                self.signal_to_clutter > ISOLATED_RATIO
+                or signal_to_clutter(intensity, with_halo) > ISOLATED_RATIO
+            )
             self.is_isolated = stands_out and not (
                 self._is_in_fringe or has_hot_neighbour(intensity, box, self.sign)
             )

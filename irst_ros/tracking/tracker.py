@@ -67,9 +67,9 @@ class Tracker:
         picture, motion, interval = frame.picture, frame.motion, frame.interval
         if frame.position == 0:  # a lock that was asked for before this frame still holds
             self._tracks, self._ground = [], GroundMemory()
-        self._picture, self._origin, self._visible = picture, picture.origin, picture.visible
+        self._picture = picture
         threshold = logit_of(self.settings.detector.threshold)
-        peaks = self._peaks(heatmap, threshold)
+        peaks = self._peaks(picture, heatmap, threshold)
         self._predict(motion, interval)
         self._search(picture.conditioned)
         candidates = find_candidates(self._tracks, peaks, heatmap, threshold - START_MARGIN)
@@ -83,7 +83,7 @@ class Tracker:
         self._ground.remember(
             picture.conditioned, {t.id: (t.filter.x, t.filter.y) for t in self._tracks}
         )
-        return self._report(threshold)
+        return self._report(picture.origin, threshold)
 
     def lock_pixel(self, x: float, y: float) -> int:
         self._check_can_lock()
@@ -92,7 +92,7 @@ class Tracker:
         if self._picture is None:
             self._early_lock = next(self._ids), x, y
             return self._early_lock[0]
-        here = (x, y) - self._origin
+        here = (x, y) - self._picture.origin
         distances = {
             math.dist(here, (t.filter.x, t.filter.y)) - t.size / 2: t for t in self._tracks
         }
@@ -123,8 +123,8 @@ class Tracker:
             )
 
     def _lock_object(self, picture: Picture, track_id: int, x: float, y: float) -> int:
-        here_x, here_y = ((x, y) - self._origin).tolist()
-        if not self._is_in_view(picture, here_x, here_y):
+        here_x, here_y = ((x, y) - picture.origin).tolist()
+        if not _is_in_view(picture, here_x, here_y):
             raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the picture")
         sign = _sign_at(picture, here_x, here_y)
         here_x, here_y, width, height = object_at(sign * picture.intensity, here_x, here_y)
@@ -133,15 +133,15 @@ class Tracker:
         )
         return self.lock_track(track_id)
 
-    def _peaks(self, heatmap: Heatmap | None, threshold: float) -> Array:
+    def _peaks(self, picture: Picture, heatmap: Heatmap | None, threshold: float) -> Array:
         if heatmap is None:
             return np.empty((0, 5))
         limit = self.settings.detector.max_candidates
         peaks = heatmap.peaks(threshold - CONTINUE_MARGIN, limit + 1)
         if len(peaks) > limit and peaks[-1, 4] > threshold:
             self._warn_once(f"more than {limit} peaks (detector.max_candidates)")
-        if self._visible is not None:
-            peaks = peaks[self._visible[tuple(np.rint(peaks[:, 1::-1].T).astype(int))]]
+        if picture.visible is not None:
+            peaks = peaks[picture.visible[tuple(np.rint(peaks[:, 1::-1].T).astype(int))]]
         return peaks[:limit]
 
     def _predict(self, motion: Motion, interval: float) -> None:
@@ -182,7 +182,7 @@ class Tracker:
                         track.appearance.update(track.response, *place, sighting.detector > 0)
                     if sighting.detector <= -1 and is_like and track.size >= RESOLVED_PIXELS:
                         unsized.append((track, track.appearance))
-            if not self._is_in_view(picture, track.filter.x, track.filter.y, masked_counts=True):
+            if not _is_in_view(picture, track.filter.x, track.filter.y, masked_counts=True):
                 track.state = TrackState.LOST
         if self._attention is not None:
             # Where the detector is too unsure to give a size, the search over scale does.
@@ -222,8 +222,8 @@ class Tracker:
             for track, look in zip(new, looks, strict=True):
                 track.appearance = look
 
-    def _report(self, threshold: float) -> Tracked:
-        tracks = [to_track(t, self._origin, threshold) for t in self._tracks]
+    def _report(self, origin: Array, threshold: float) -> Tracked:
+        tracks = [to_track(t, origin, threshold) for t in self._tracks]
         detections = [
             to_detection(out) for t, out in zip(self._tracks, tracks, strict=True) if t.is_reported
         ]
@@ -232,18 +232,17 @@ class Tracker:
         self._tracks = [t for t in self._tracks if t.state != TrackState.LOST and carries_over]
         return Tracked(detections, tracks, responses)
 
-    def _is_in_view(
-        self, picture: Picture, x: float, y: float, masked_counts: bool = False
-    ) -> bool:
-        height, width = picture.conditioned.shape
-        if not (-0.5 <= x < width - 0.5 and -0.5 <= y < height - 0.5):
-            return False
-        return masked_counts or self._visible is None or bool(self._visible[round(y), round(x)])
-
     def _warn_once(self, excess: str) -> None:
         if excess not in self._warned:
             self._warned.add(excess)
             logger.warning("%s in one frame; keeping the strongest", excess)
+
+
+def _is_in_view(picture: Picture, x: float, y: float, masked_counts: bool = False) -> bool:
+    height, width = picture.conditioned.shape
+    if not (-0.5 <= x < width - 0.5 and -0.5 <= y < height - 0.5):
+        return False
+    return masked_counts or picture.visible is None or bool(picture.visible[round(y), round(x)])
 
 
 def _measured(sighting: Sighting, sign: int, picture: Picture) -> Sighting:

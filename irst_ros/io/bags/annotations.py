@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.bags.frames import Bag
 from irst_ros.io.bags.recording import Recording
@@ -24,11 +23,11 @@ DETECTIONS = "vision_msgs/msg/Detection2DArray"
 class Annotations:
     """Pairs messages with frames by their headers' stamps."""
 
-    def __init__(self, recording: Recording, stamps: Array) -> None:
+    def __init__(self, recording: Recording, stamps: list[int]) -> None:
         """`stamps` are the frames', in nanoseconds."""
-        self._recording, self.stamps = recording, stamps
-        self._order = np.argsort(stamps)
-        self._sorted = stamps[self._order]
+        self._recording, self.stamps = recording, np.array(stamps, np.int64)
+        self._order = np.argsort(self.stamps)
+        self._sorted = self.stamps[self._order]
         gaps = np.diff(self._sorted)
         if not gaps.all():
             raise InputError(
@@ -40,13 +39,13 @@ class Annotations:
     @classmethod
     def of_images(cls, bag: Sequence) -> "Annotations":
         assert isinstance(bag, Bag)
-        return cls(bag.recording, _stamps(bag.recording, bag.topic))
+        return cls(bag.recording, bag.recording.stamps(bag.topic))
 
     @classmethod
     def without_images(cls, recording: Recording, *topics: str) -> "Annotations":
         """The frames are the stamps that any of the topics has."""
-        stamps = [_stamps(recording, _existing(recording, topic)) for topic in topics]
-        return cls(recording, np.unique(np.concatenate(stamps)))
+        stamps = {s for topic in topics for s in recording.stamps(_existing(recording, topic))}
+        return cls(recording, sorted(stamps))
 
     def labels(self, topic: str) -> Labels:
         return Labels(
@@ -110,11 +109,6 @@ def _existing(recording: Recording, wanted: str) -> str:
             return topic
     others = f"it has {', '.join(topics)}" if topics else "it has none"
     raise InputError(f"{recording.path}: {wanted} is no Detection2DArray topic; {others}")
-
-
-def _stamps(recording: Recording, topic: str) -> Array:
-    messages = map(recording.decode, recording.records([topic]))
-    return np.array([nanoseconds(message.header.stamp) for message in messages], np.int64)
 
 
 def _box(found: Any) -> tuple[float, float, float, float]:

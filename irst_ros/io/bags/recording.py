@@ -13,6 +13,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from irst_ros.errors import InputError
 from irst_ros.io.bags.salvage import Record, salvage
+from irst_ros.io.image_messages import nanoseconds
 from irst_ros.io.paths import bag_files
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ class Recording:
         """Messages by topic and type."""
         self._parts: list[tuple[Path, bool]] = []
         self._definitions: dict[str, str] = {}
+        self._stamps: dict[str, list[int]] = {}
         # The folder as a whole first: only its metadata says whether messages are compressed.
         if not (path.is_dir() and self._add_indexed(path)):
             for file in bag_files(path):
@@ -63,6 +65,13 @@ class Recording:
             except Exception as error:
                 if is_indexed:
                     logger.warning("%s is damaged (%s); skipping the rest of it", path, error)
+
+    def stamps(self, topic: str) -> list[int]:
+        """The headers' stamps, in nanoseconds. Kept, since finding them reads every message."""
+        if topic not in self._stamps:
+            messages = map(self.decode, self.records([topic]))
+            self._stamps[topic] = [nanoseconds(message.header.stamp) for message in messages]
+        return self._stamps[topic]
 
     def decode(self, record: Record) -> Any:
         if record.type not in self._types.types:
