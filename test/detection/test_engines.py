@@ -84,7 +84,8 @@ def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
         if k == 25:
             runner._detector.engine = Failing()
         results.append(runner.process(image, k / 30))
-    assert "the GPU failed (CUDA error: launch failure); going on with " in caplog.text
+    complaint = f"the GPU failed (CUDA error: launch failure); going on with {runner.engine_name}"
+    assert complaint in caplog.text
     assert "CPU" in runner.engine_name
     assert identity_f1(results, labels) > 0.95
 

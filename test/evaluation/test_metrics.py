@@ -92,6 +92,13 @@ def test_an_id_switch_halfway():
 
 
 @needs_trackeval
+def test_idf1_with_misses_and_a_false_track():
+    found = [[at(10)]] * 3 + [[at(10, track_id=2)], [], [], [at(40, track_id=3)]]
+    counted = identity.count(outcome(*((detections, TRUTH) for detections in found)))
+    assert identity.pooled([counted])["idf1"] == 6 / 12
+
+
+@needs_trackeval
 def test_labels_without_ids_give_no_identity_metrics():
     counted = identity.count(outcome(([at(10)], [Label(10, 10)])))
     assert identity.pooled([counted]) == {"hota": None, "idf1": None}

@@ -24,3 +24,10 @@ def at(x, y, track_id=1):
 def test_matching_worked_by_hand(detections, labels, counts):
     score = score_sequence([(detections, labels)])
     assert (score.hits, score.false_alarms, score.misses) == counts
+
+
+def test_rates_worked_by_hand():
+    truth = [Label(0, 0, track_id="a")]
+    found = [[at(0, 0, 1)]] * 3 + [[at(0, 0, 2)], [], [], [at(9, 9, 3)]]
+    score = score_sequence((detections, truth) for detections in found)
+    assert (score.precision, score.recall, score.f1) == (4 / 5, 4 / 7, 8 / 12)
