@@ -4,6 +4,7 @@ import hypothesis
 import pytest
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the tests that import ONNX Runtime themselves
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
 

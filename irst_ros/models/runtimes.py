@@ -1,5 +1,6 @@
 """The libraries that run an exported network on the CPU. Each is imported only when it is used."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -31,6 +32,8 @@ class OnnxRuntime:
         return lambda: session.run(None, inputs)
 
     def session(self, model: bytes, **sizes: int) -> Any:
+        # Only this, set before the import, stops it from storing a device id and calling home.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
