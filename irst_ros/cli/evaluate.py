@@ -29,14 +29,20 @@ def evaluate(
     recorded: Annotated[
         str, typer.Option(metavar="TOPIC", help="Score the detections that a bag has recorded.")
     ] = "",
-    tracker_only: Annotated[
+    lock: Annotated[
         bool,
         typer.Option(
-            "--tracker-only",
-            help="Lock on each sequence's first label with the detector off, and score until that"
-            " target leaves.",
+            "--lock",
+            help="Lock on each sequence's first label, and score that track until its target"
+            " leaves.",
         ),
     ] = False,
+    tracker_only: Annotated[
+        bool, typer.Option("--tracker-only", help="As --lock, with the detector off.")
+    ] = False,
+    every: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Use only every Nth frame, with its own stamp.")
+    ] = 1,
     jobs: Annotated[int, typer.Option(min=0, help="Sequences at a time; 0 for one a core.")] = 0,
     ray: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
@@ -55,10 +61,12 @@ def evaluate(
     from irst_ros.pipeline import Pipeline
     from irst_ros.settings import load_settings
 
+    if recorded and (lock or tracker_only or every > 1):
+        raise InputError("--lock, --tracker-only and --every run the pipeline; --recorded does not")
     mode = ["tracker.mode=attention"] if tracker_only else []
     settings = load_settings(config, [*(assignments or []), *mode])
     evaluation = Evaluation(
-        settings, radius, Choices(fps, topic, label_topic, recorded), tracker_only
+        settings, radius, Choices(fps, topic, label_topic, recorded), lock or tracker_only, every
     )
     found = distinct_names(find_sequences(paths))
     if not recorded:
@@ -105,9 +113,10 @@ def _show(sequences: dict[str, "Metrics"], overall: "Metrics") -> None:
             name,
             *(str(m[k]) for k in COUNTS.values()),
             *(common.percent(m[k]) for k in RATES.values()),
+            "-" if (rate := m["false_tracks_per_minute"]) is None else f"{rate:.1f}",
         ]
         for name, m in (*sequences.items(), ("overall", overall))
     )
-    common.show_table(["sequence", *COUNTS, *RATES], rows)
+    common.show_table(["sequence", *COUNTS, *RATES, "false\ntracks\n/min"], rows)
     if not IS_AVAILABLE:
         common.messages.print("HOTA and IDF1 need TrackEval, which the extra `identity` installs")

@@ -2,12 +2,14 @@
 
 import itertools
 import logging
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from irst_ros.errors import InputError
+from irst_ros.evaluation.locking import first_target, locked_detections
 from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS
 from irst_ros.io.frame import Frame
@@ -36,22 +38,28 @@ class Evaluation:
     radius: float = RADIUS
     choices: Choices = field(default_factory=Choices)
     lock_first: bool = False
-    """Lock on the first label, and score until that target leaves."""
+    """Lock on the first label, and score only that track, until its target leaves."""
+    every: int = 1
+    """Use one frame in so many, as a slower camera would give them."""
 
     def of(self, path: Path, watch: Watch = unwatched) -> Outcome:
         if self.choices.recorded_topic:
             return self._of_recorded(path, watch)
         sequence = open_sequence(path, self.choices.fps, self.choices.topic, self.settings.camera)
         labels, pipeline = required_labels(sequence, self.choices), Pipeline(self.settings)
-        frames = _while_locked(pipeline, sequence, labels) if self.lock_first else sequence
-        found = ((frame, result.detections) for frame, result in process_all(pipeline, frames))
-        return self.scored(watch(found, sequence.length), labels)
+        frames = itertools.islice(sequence, 0, None, self.every)
+        if self.lock_first:
+            labels = first_target(labels)
+            found = locked_detections(pipeline, frames, labels)
+        else:
+            found = ((frame, result.detections) for frame, result in process_all(pipeline, frames))
+        return self.scored(watch(found, math.ceil(sequence.length / self.every)), labels)
 
     def scored(self, found: Iterable[tuple[Frame, list[Detection]]], labels: Labels) -> Outcome:
         outcome = Outcome(self.radius)
         for frame, detections in found:
-            here = labels.get(frame.number, [])
-            outcome.add(frame.number, frame.stamp, frame.image, detections, here)
+            here, ignored = labels.get(frame.number, []), labels.ignored.get(frame.number, [])
+            outcome.add(frame.number, frame.stamp, frame.image, detections, here, ignored)
         return outcome
 
     def _of_recorded(self, path: Path, watch: Watch) -> Outcome:
@@ -80,11 +88,3 @@ class Evaluation:
         for k, stamp in enumerate(annotations.stamps.tolist()):
             outcome.add(k, stamp / 1e9, None, detections.get(k, []), labels.get(k, []))
         return outcome
-
-
-def _while_locked(pipeline: Pipeline, frames: Iterable[Frame], labels: Labels) -> Iterator[Frame]:
-    from_first = itertools.dropwhile(lambda frame: frame.number not in labels, frames)
-    for position, frame in enumerate(itertools.takewhile(lambda f: f.number in labels, from_first)):
-        if position == 0:
-            pipeline.lock(labels[frame.number][0].x, labels[frame.number][0].y)
-        yield frame

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.evaluation.outcome import FrameRow, Outcome
+from irst_ros.evaluation.outcome import DetectionRow, FrameRow, Outcome
 from irst_ros.evaluation.scoring import Score
 
 Metrics = dict[str, Any]
 SCR_EDGES = {"global": (0, 0.5, 1, 2, 3, 5, 10), "local": (0, 2, 3, 5, 8, 15, 30)}
+SCORE_EDGES = tuple(k / 10 for k in range(11))
 
 
 class Curve(NamedTuple):
@@ -51,11 +52,13 @@ def measure(outcomes: Sequence[Outcome]) -> Metrics:
         **_by_threshold(curve(outcomes)),
         "position_error": statistics.fmean(errors) if errors else None,
         "false_tracks": false_tracks,
+        "false_tracks_per_minute": false_tracks and _share(60 * false_tracks, seconds),
         "false_tracks_per_hour": false_tracks and _share(3600 * false_tracks, seconds),
         "targets": len(delays),
         "targets_never_found": len(delays) - len(found),
         "time_to_first_detection": statistics.median(found) if found else None,
         **{f"recall_by_{kind}_scr": _recall_by_scr(outcomes, kind) for kind in SCR_EDGES},
+        "reliability": _reliability(outcomes),
     }
 
 
@@ -120,6 +123,23 @@ def _recall_by_scr(outcomes: Sequence[Outcome], kind: str) -> list[Metrics]:
     return [
         {"from": low, "to": high, "labels": len(hits), "recall": _share(sum(hits), len(hits))}
         for low, high, hits in zip(edges, (*edges[1:], None), bins, strict=True)
+    ]
+
+
+def _reliability(outcomes: Sequence[Outcome]) -> list[Metrics]:
+    """With calibrated scores, each bin's precision is near its mean score."""
+    bins: list[list[DetectionRow]] = [[] for _ in SCORE_EDGES[1:]]
+    for row in itertools.chain.from_iterable(outcome.detections for outcome in outcomes):
+        bins[bisect.bisect(SCORE_EDGES[1:-1], row.score)].append(row)
+    return [
+        {
+            "from": low,
+            "to": high,
+            "detections": len(rows),
+            "mean_score": _share(sum(row.score for row in rows), len(rows)),
+            "precision": _share(sum(row.error is not None for row in rows), len(rows)),
+        }
+        for (low, high), rows in zip(itertools.pairwise(SCORE_EDGES), bins, strict=True)
     ]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.clock import Clock
-from irst_ros.evaluation.scoring import distances, match
+from irst_ros.evaluation.scoring import counted, distances, match
 from irst_ros.imaging.blobs import global_signal_to_clutter, signal_to_clutter
 from irst_ros.imaging.geometry import translation
 from irst_ros.imaging.intensity import to_intensity
@@ -90,7 +90,9 @@ class Outcome:
         image: Array | None,
         detections: Sequence[Detection],
         labels: Sequence[Label],
+        ignored: Sequence[Label] = (),
     ) -> None:
+        detections = counted(detections, labels, ignored, self.radius)
         position, grey = len(self.frames), None if image is None else to_intensity(image)
         apart = distances(detections, labels, self.radius)
         hits = match(detections, apart)

@@ -18,7 +18,13 @@ def write_report(
     folder: Path, evaluation: Evaluation, metrics: Metrics, outcomes: dict[str, Outcome]
 ) -> None:
     """`metrics` has `overall`, `sequences` and `errors`."""
-    content = {"radius": evaluation.radius, "settings": evaluation.settings.changes(), **metrics}
+    content = {
+        "radius": evaluation.radius,
+        "every": evaluation.every,
+        "lock": evaluation.lock_first,
+        "settings": evaluation.settings.changes(),
+        **metrics,
+    }
     write_atomically(folder / METRICS, json.dumps(content, indent=2, allow_nan=False).encode())
     points = curve(list(outcomes.values()))
     environment = jinja2.Environment(

@@ -61,6 +61,20 @@ def match(detections: Sequence[Detection], apart: Array) -> dict[int, int]:
     return {detection: label for detection, label in pairs if apart[detection, label] <= 1}
 
 
+def counted(
+    detections: Sequence[Detection],
+    labels: Sequence[Label],
+    ignored: Sequence[Label],
+    radius: float = RADIUS,
+) -> Sequence[Detection]:
+    """Without the detections that hit no label and lie in a box to ignore."""
+    if not ignored:
+        return detections
+    hits = match(detections, distances(detections, labels, radius))
+    is_inside = (distances(detections, ignored, radius) <= 1).any(1)
+    return [found for k, found in enumerate(detections) if k in hits or not is_inside[k]]
+
+
 def score_sequence(
     frames: Iterable[tuple[Sequence[Detection], Sequence[Label]]], radius: float = RADIUS
 ) -> Score:

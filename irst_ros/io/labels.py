@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,11 @@ class Labels(dict[int, list[Label]]):
 
     counts_from_one = False
     """The numbers are positions from 1, whatever the frames are called."""
+
+    def __init__(self, targets: Mapping[int, list[Label]] | None = None) -> None:
+        super().__init__(targets or {})
+        self.ignored: dict[int, list[Label]] = {}
+        """Boxes around things that are neither targets nor background, by frame number."""
 
 
 def read_labels(path: Path) -> Labels:

@@ -54,18 +54,32 @@ def distinct_names(sequences: list[Path]) -> dict[str, Path]:
     return {name_of(p) if uses[name_of(p)] == 1 else str(p): p for p in sequences}
 
 
+def label_places(sequence: Path) -> list[Path]:
+    """Where a label file or a folder of masks may lie, in the order in which they are tried."""
+    places = _places(sequence, ".csv", ".CSV", ".txt", ".TXT", MASK_ENDING)
+    parent = places[0].parent
+    places.append(parent / LABEL_FOLDER / name_of(sequence))
+    if sequence.name in BESIDE:
+        places.append(parent / BESIDE[sequence.name])
+    return places
+
+
+def ignore_places(sequence: Path) -> list[Path]:
+    return _places(sequence, ".ignore.csv", ".ignore.CSV")
+
+
 def find_labels(sequence: Path) -> Path | None:
-    """A label file or a folder of masks: beside a sequence, or in a sibling `data_label` folder."""
+    return next(filter(Path.exists, label_places(sequence)), None)
+
+
+def _places(sequence: Path, *endings: str) -> list[Path]:
+    """Beside a sequence, or in a sibling `data_label` folder."""
     name, parent = name_of(sequence), Path(os.path.abspath(sequence)).parent  # noqa: PTH100
-    candidates = [
+    return [
         folder / f"{name}{ending}"
         for folder in (parent, parent / LABEL_FOLDER)
-        for ending in (".csv", ".CSV", ".txt", ".TXT", MASK_ENDING)
+        for ending in endings
     ]
-    candidates.append(parent / LABEL_FOLDER / name)
-    if sequence.name in BESIDE:
-        candidates.append(parent / BESIDE[sequence.name])
-    return next(filter(Path.exists, candidates), None)
 
 
 def find_sequences(paths: Iterable[Path]) -> list[Path]:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.io.frame import Sequence
-from irst_ros.io.labels import Labels, read_labels
+from irst_ros.io.labels import Label, Labels, read_labels
 from irst_ros.io.masks import read_masks
-from irst_ros.io.paths import find_labels, is_bag, name_of
+from irst_ros.io.paths import find_labels, ignore_places, is_bag, name_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,29 @@ class Choices:
 
 
 def labels_of(sequence: Sequence, choices: Choices) -> Labels | None:
+    """The targets and the boxes to ignore; None if the sequence has neither."""
+    labels, ignored = _targets(sequence, choices), _ignored(sequence)
+    if ignored:
+        labels = labels or Labels()
+        labels.ignored = ignored
+    return labels
+
+
+def required_labels(sequence: Sequence, choices: Choices) -> Labels:
+    if (labels := _targets(sequence, choices)) is None:
+        name = name_of(sequence.path)
+        expected = f"{name}.csv, {name}.txt or {name}_masks/"
+        raise InputError(f"{sequence.path}: no labels; expected {expected} beside it")
+    labels.ignored = _ignored(sequence)
+    return labels
+
+
+def _ignored(sequence: Sequence) -> dict[int, list[Label]]:
+    path = next(filter(Path.exists, ignore_places(sequence.path)), None)
+    return dict(_within(sequence, read_labels(path), path)) if path else {}
+
+
+def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
     """From the topic that was named, else from files beside it, else from a bag's only labels."""
     path = None if choices.label_topic else find_labels(sequence.path)
     if path is not None:
@@ -33,14 +56,6 @@ def labels_of(sequence: Sequence, choices: Choices) -> Labels | None:
     if choices.label_topic:
         raise InputError(f"{sequence.path}: only a bag has a label topic")
     return None
-
-
-def required_labels(sequence: Sequence, choices: Choices) -> Labels:
-    if (labels := labels_of(sequence, choices)) is None:
-        name = name_of(sequence.path)
-        expected = f"{name}.csv, {name}.txt or {name}_masks/"
-        raise InputError(f"{sequence.path}: no labels; expected {expected} beside it")
-    return labels
 
 
 def _within(sequence: Sequence, labels: Labels, path: Path) -> Labels:

@@ -51,6 +51,27 @@ def test_simulate_then_eval(flight, alone):
     assert "below the floor" in output
 
 
+def test_an_ignore_file_excuses_a_target_that_is_not_labelled(flight, tmp_path):
+    shutil.copytree(flight, tmp_path / "a")
+    for name, track_id, side in (("a.csv", "1", 0), ("a.ignore.csv", "2", 4)):
+        own = [row for row in rows(flight.with_suffix(".csv")) if row["track_id"] == track_id]
+        lines = [f"{row['frame']},{row['x']},{row['y']},{side},{side}" for row in own]
+        (tmp_path / name).write_text("\n".join(["frame,x,y,w,h", *lines]))
+    excused = evaluate(tmp_path / "out", tmp_path / "a")["overall"]
+    (tmp_path / "a.ignore.csv").unlink()
+    blamed = evaluate(tmp_path / "out", tmp_path / "a")["overall"]
+    assert excused["hits"] == blamed["hits"]
+    assert blamed["false_alarms"] - excused["false_alarms"] > 30
+    assert blamed["false_tracks_per_minute"] >= excused["false_tracks_per_minute"] + 29
+
+
+def test_a_lock_on_every_second_frame(flight, tmp_path):
+    overall = evaluate(tmp_path, flight, "--lock", "--every", 2)["overall"]
+    assert (overall["frames"], overall["hits"] + overall["misses"]) == (30, 30)
+    assert overall["seconds"] == pytest.approx(2, abs=0.01)
+    assert min(overall["recall"], overall["precision"]) > 0.8
+
+
 def test_a_bad_sequence_is_reported_and_the_others_are_scored(flight, alone, tmp_path):
     (tmp_path / "broken.mp4").write_text("junk")
     metrics = evaluate(tmp_path / "out", tmp_path, flight, status=1)

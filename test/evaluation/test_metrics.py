@@ -6,9 +6,10 @@ import pytest
 from irst_ros import Detection
 from irst_ros.evaluation import identity
 from irst_ros.evaluation.calibration import FalseTracks
+from irst_ros.evaluation.locking import first_target
 from irst_ros.evaluation.metrics import measure
 from irst_ros.evaluation.outcome import Outcome
-from irst_ros.io.labels import Label
+from irst_ros.io.labels import Label, Labels
 
 TRUTH = [Label(10, 10, track_id="a")]
 needs_trackeval = pytest.mark.skipif(not identity.IS_AVAILABLE, reason="TrackEval is absent")
@@ -21,8 +22,8 @@ def at(x, score=0.9, track_id=1):
 def outcome(*frames, image=None):
     """One frame a second."""
     made = Outcome(3.0)
-    for number, (detections, labels) in enumerate(frames):
-        made.add(number, number, image, detections, labels)
+    for number, frame in enumerate(frames):
+        made.add(number, number, image, *frame)
     return made
 
 
@@ -56,6 +57,7 @@ def test_counts_rates_and_times():
         "position_error": 1.0,
         "seconds": 8,
         "false_tracks": 1,
+        "false_tracks_per_minute": 7.5,
         "false_tracks_per_hour": 450,
         "time_to_first_detection": 2,
     }
@@ -66,6 +68,32 @@ def test_counts_are_pooled_and_not_averaged():
     short, long = outcome(([], TRUTH)), outcome(*[([at(10)], TRUTH)] * 9)
     metrics = measure([short, long])
     assert (metrics["recall"], metrics["targets"], metrics["targets_never_found"]) == (0.9, 2, 1)
+
+
+def test_an_unmatched_detection_in_an_ignore_box_counts_for_nothing():
+    boxes = [Label(10, 10, 4, 4), Label(40, 10, 6, 6)]
+    kept = [at(10), at(45.1, 0.5, 4)]  # a hit inside a box, and one just outside a grown box
+    ignored = [at(12, 0.8, 2), at(45, 0.95, 3)]
+    found, plain = outcome((kept + ignored, TRUTH, boxes)), outcome((kept, TRUTH))
+    metrics = measure([found])
+    assert (metrics["hits"], metrics["false_alarms"], metrics["false_tracks"]) == (1, 1, 1)
+    assert metrics == measure([plain])
+    assert identity.pooled([identity.count(found)]) == identity.pooled([identity.count(plain)])
+
+
+def test_reliability_gives_each_bin_of_scores_its_precision():
+    found = [at(10, 1.0), at(10, 0.9), at(10, 0.95), at(40, 0.95), at(40, 0.3)]
+    bins = measure([outcome(*(([one], TRUTH) for one in found))])["reliability"]
+    filled = [list(row.values()) for row in bins if row["detections"]]
+    assert filled == [[0.3, 0.4, 1, 0.3, 0], [0.9, 1, 4, pytest.approx(0.95), 0.75]]
+
+
+@pytest.mark.parametrize("ids", [("a", "b"), ("", "")])
+def test_a_lock_is_scored_against_its_own_target_alone(ids):
+    mine = {k: [Label(10 + k, 10, track_id=ids[0])] for k in range(3)}
+    other = Label(30, 10, track_id=ids[1])
+    labels = Labels({0: [*mine[0], other], 1: [other, *mine[1]], 2: [other, *mine[2]]})
+    assert first_target(labels) == mine
 
 
 def test_what_is_undefined_is_none():

@@ -49,9 +49,11 @@ class Annotations:
 
     def labels(self, topic: str) -> Labels:
         return Labels(
-            (frame, [Label(*_box(found), _identity(found)) for found in detections])
-            for frame, detections in self._by_frame(topic)
-            if detections
+            {
+                frame: [Label(*_box(found), _identity(found)) for found in detections]
+                for frame, detections in self._by_frame(topic)
+                if detections
+            }
         )
 
     def detections(self, topic: str) -> dict[int, list[Detection]]:
