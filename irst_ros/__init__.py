@@ -21,13 +21,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from irst_ros.errors import InputError
-    from irst_ros.imaging.camera import CameraModel
+    from irst_ros.locating.camera import CameraModel
     from irst_ros.pipeline import Pipeline
     from irst_ros.results import Result, Status
     from irst_ros.settings import Settings
     from irst_ros.tracking.tracks import Detection, Track, TrackState
 
-_MODULES = ("errors", "settings", "imaging.camera", "tracking.tracks", "results", "pipeline")
+_MODULES = ("errors", "settings", "locating.camera", "tracking.tracks", "results", "pipeline")
 
 
 def __getattr__(name: str) -> Any:

@@ -7,11 +7,12 @@ from irst_ros.arrays import Array
 from irst_ros.detection.detector import Detector
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.errors import InputError
-from irst_ros.imaging.camera import CameraModel
 from irst_ros.imaging.preparation import Preparation, PreparedFrame
+from irst_ros.locating.bearings import bearings
+from irst_ros.locating.camera import CameraModel
+from irst_ros.locating.poses import Pose
 from irst_ros.results import Result, Status
 from irst_ros.settings import Settings, is_live
-from irst_ros.tracking.bearings import with_bearings
 from irst_ros.tracking.tracker import Tracker
 from irst_ros.tracking.tracks import TrackState
 
@@ -41,12 +42,13 @@ class Pipeline:
         image: Array,
         stamp: float,
         camera: CameraModel | None = None,
-        rotation: Array | None = None,
+        rotation: Array | Pose | None = None,
     ) -> Result:
         """Take the next frame, stamped in seconds.
 
         `camera` gives the tracks bearings. `rotation` (3×3) turns the camera's optical frame into
-        a fixed frame with z up; bearings are then in that frame.
+        a fixed frame with z up; bearings are then in that frame. With `camera.fixed_frame` set,
+        there are none without it.
         """
         with self._between_frames:
             frame = self.prepare(image, stamp, camera, rotation)
@@ -57,9 +59,11 @@ class Pipeline:
                 raise
 
     def prepare(
-        self, image: Array, stamp: float, camera: CameraModel | None, rotation: Array | None
+        self, image: Array, stamp: float, camera: CameraModel | None, rotation: Array | Pose | None
     ) -> PreparedFrame:
         """Crop, repair and condition the frame, and estimate the camera's motion."""
+        if not (rotation is None or isinstance(rotation, Pose)):
+            rotation = Pose.from_rotation(rotation)
         return self._preparation(image, float(stamp), camera, rotation)
 
     def detect(self, frame: PreparedFrame) -> Heatmap | None:
@@ -75,10 +79,8 @@ class Pipeline:
         if frame.is_repeat:  # which is no new evidence
             tracks = [track for track in self._last.tracks if track.state != TrackState.LOST]
             status = Status.BLIND if frame.interval > LONGEST_SHUTTER else self._last.status
-            return replace(self._last, tracks=tracks, status=status)
+            return self._located(replace(self._last, tracks=tracks, status=status), frame)
         detections, tracks, responses = self._tracker.update(frame, heatmap)
-        if frame.camera is not None:
-            tracks = with_bearings(tracks, frame.camera, frame.rotation)
         status = Status.RUNNING
         if frame.picture.is_flat:
             status = Status.BLIND
@@ -88,7 +90,14 @@ class Pipeline:
         self._last: Result = Result(
             detections, tracks, status, shape, origin, heatmap, responses, frame.motion.quality
         )
-        return self._last
+        return self._located(self._last, frame)
+
+    def _located(self, result: Result, frame: PreparedFrame) -> Result:
+        if frame.camera is None or (self.settings.camera.fixed_frame and frame.pose is None):
+            return result
+        pairs = zip(result.tracks, bearings(result.tracks, frame.camera, frame.pose), strict=True)
+        tracks = [replace(track, bearing=bearing) for track, bearing in pairs]
+        return replace(result, tracks=tracks, has_bearings=True)
 
     def lock(self, x: float | None = None, y: float | None = None, *, track_id: int = 0) -> int:
         """Follow the object at a pixel, or a track, whatever the detector says. Returns its id.

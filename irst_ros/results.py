@@ -30,3 +30,5 @@ class Result:
     responses: list[Response]
     registration_quality: float
     """The share of corners that agree on the camera's motion."""
+    has_bearings: bool = False
+    """Whether the frame had the camera model, and the pose, that bearings need."""

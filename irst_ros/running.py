@@ -1,5 +1,6 @@
 """Runs a recorded sequence through the pipeline, with its stages overlapping."""
 
+import logging
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +10,11 @@ from typing import TypeVar
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.imaging.preparation import PreparedFrame
 from irst_ros.io.frame import Frame
+from irst_ros.io.image_messages import PosedFrame
 from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
+
+logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 LEAD = 3
@@ -28,9 +32,19 @@ def process_all(
 def detect_all(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Generator[tuple[Frame, PreparedFrame, Heatmap | None], None, None]:
-    preparing = ((f, pipeline.prepare(f.image, f.stamp, f.camera, f.rotation)) for f in frames)
-    with closing(_ahead(preparing)) as prepared:
+    with closing(_ahead(_prepared(pipeline, frames))) as prepared:
         yield from _ahead((frame, ready, pipeline.detect(ready)) for frame, ready in prepared)
+
+
+def _prepared(
+    pipeline: Pipeline, frames: Iterable[Frame]
+) -> Generator[tuple[Frame, PreparedFrame], None, None]:
+    fixed_frame = pipeline.settings.camera.fixed_frame
+    for position, frame in enumerate(frames):
+        pose = frame.pose if isinstance(frame, PosedFrame) else frame.rotation
+        if fixed_frame and position == 0 and pose is None and not isinstance(frame, PosedFrame):
+            logger.warning("no bearings: this input has no tf to give the frame '%s'", fixed_frame)
+        yield frame, pipeline.prepare(frame.image, frame.stamp, frame.camera, pose)
 
 
 def _ahead(items: Generator[Item, None, None]) -> Generator[Item, None, None]:

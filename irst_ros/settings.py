@@ -148,9 +148,15 @@ class CameraSettings(Section):
     frame: str = Field(
         default="", description="The camera's tf frame, where the images' `frame_id` is not it."
     )
-    frame_is_optical: bool = Field(
-        default=True,
-        description="False where the camera's tf frame has x forward and z up, as a Boson's does.",
+    frame_is_optical: bool | Literal["auto"] = Field(
+        default="auto",
+        description="False where the camera's tf frame has x forward and z up, as a Boson's does."
+        " `auto` assumes that for names like `camera_link` and Gazebo's `model/link/sensor`.",
+    )
+    image_kind: Literal["auto", "raw", "rectified"] = Field(
+        default="auto",
+        description="Raw images follow CameraInfo's K and D, and rectified ones its P and R."
+        " `auto` takes topics named like `image_rect` as rectified.",
     )
 
 

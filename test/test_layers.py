@@ -12,9 +12,9 @@ from irst_ros.errors import FROM_ROS
 PACKAGE = Path(__file__).parents[1] / "irst_ros"
 # Each part may import those before it.
 LAYERS = [
-    *("arrays", "errors", "files", "clock", "settings", "imaging", "models", "detection"),
-    *("tracking", "results", "pipeline", "io", "running", "views", "simulation", "training"),
-    *("evaluation", "experiments", "msg", "srv", "ros", "cli", "__main__"),
+    *("arrays", "errors", "files", "clock", "settings", "locating", "imaging", "models"),
+    *("detection", "tracking", "results", "pipeline", "io", "running", "views", "simulation"),
+    *("training", "evaluation", "experiments", "msg", "srv", "ros", "cli", "__main__"),
 ]
 
 PROGRAM = """

@@ -27,8 +27,15 @@ Live parameters change between frames. The others change only while the node is 
 BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
 
+def _choices(annotation: object) -> list[object]:
+    choices: list[object] = []
+    for part in get_args(annotation):
+        choices += ["true", "false"] if part is bool else get_args(part) or [part]
+    return choices
+
+
 def allowed(field: FieldInfo) -> str:
-    choices = [f"`{choice}`" for choice in get_args(field.annotation)]
+    choices = [f"`{choice}`" for choice in _choices(field.annotation)]
     limits = [
         f"{sign} {getattr(limit, name)}"
         for limit in field.metadata

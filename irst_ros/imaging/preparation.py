@@ -6,11 +6,13 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.clock import Clock
-from irst_ros.imaging.camera import CameraModel
-from irst_ros.imaging.front_end import FrontEnd, Picture, read_mask
+from irst_ros.imaging.front_end import PACKED_LAYOUTS, FrontEnd, Picture, read_mask
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.imaging.motion import Motion, MotionEstimator
 from irst_ros.imaging.rotation import RotationAid
+from irst_ros.locating.camera import CameraModel, Region
+from irst_ros.locating.optics import Optics
+from irst_ros.locating.poses import Pose
 from irst_ros.settings import Settings
 
 
@@ -21,7 +23,8 @@ class PreparedFrame:
     interval: float
     """Seconds since the last frame that was not a repeat."""
     camera: CameraModel | None
-    rotation: Array | None
+    """Fitted to the source frame's pixels."""
+    pose: Pose | None
     position: int
     """How many different frames came before it in this sequence."""
     is_repeat: bool = False
@@ -42,24 +45,30 @@ class Preparation:
         self._clock, self._unseen = Clock(), 0.0
         self._motion = MotionEstimator()
         self._rotation_aid = RotationAid(self._front_end.origin, self._front_end.shape)
+        self._optics = Optics(
+            self._settings.camera.field_of_view, *_regions(self._front_end, shape)
+        )
 
     def __call__(
-        self, image: Array, stamp: float, camera: CameraModel | None, rotation: Array | None
+        self, image: Array, stamp: float, camera: CameraModel | None, pose: Pose | None
     ) -> PreparedFrame:
         intensity = to_intensity(image)
         if self._begins_anew(image, stamp):
             self._restart(intensity.shape)
         self._unseen += self._clock.tick(stamp)
         if self._last is not None and _are_equal(image, self._last[0]):
-            return replace(self._last[1], interval=self._unseen, is_repeat=True)
+            repeat = replace(self._last[1], interval=self._unseen, is_repeat=True)
+            # The picture keeps the pose that it was taken with. Where only one of the two has a
+            # pose, its bearings would be in another frame than the caller expects.
+            is_same_frame = (pose is None) == (repeat.pose is None)
+            return repeat if is_same_frame else replace(repeat, camera=None)
         interval, self._unseen = self._unseen, 0.0
-        if camera is None and (degrees := self._settings.camera.field_of_view):
-            camera = CameraModel.from_field_of_view(degrees, image.shape[1], image.shape[0])
+        camera = self._optics.model(camera)
         picture = self._front_end(intensity)
         motion = self._motion.update(picture.thumbnail, picture.shrink)
-        motion = self._rotation_aid.correct(motion, camera, rotation)
+        motion = self._rotation_aid.correct(motion, camera, _sharp_rotation(camera, pose))
         position = 0 if self._last is None else self._last[1].position + 1
-        frame = PreparedFrame(picture, motion, interval, camera, rotation, position)
+        frame = PreparedFrame(picture, motion, interval, camera, pose, position)
         self._last = image.copy(), frame
         return frame
 
@@ -67,6 +76,23 @@ class Preparation:
         if self._last is None or self._clock.has_jumped(stamp):
             return True
         return (image.shape, image.dtype) != (self._last[0].shape, self._last[0].dtype)
+
+
+def _sharp_rotation(camera: CameraModel | None, pose: Pose | None) -> Array | None:
+    """A predicted pose that is pixels off would show motion where there is none."""
+    if camera is None or pose is None:
+        return None
+    return pose.rotation if camera.matrix[0, 0] * np.sqrt(pose.variance) < 0.5 else None
+
+
+def _regions(front_end: FrontEnd, shape: tuple[int, ...]) -> tuple[Region, Region, Region]:
+    """The whole frame, the part that the lens made, and the part in use."""
+    height, width = shape
+    left, top = map(int, front_end.origin)
+    frame, cropped = Region(0, 0, width, height), Region(left, top, *front_end.shape[::-1])
+    above, below = PACKED_LAYOUTS.get((height, width), (0, 0))
+    is_packed = top >= above and top + cropped.height <= height - below
+    return frame, Region(0, above, width, height - above - below) if is_packed else frame, cropped
 
 
 def _are_equal(first: Array, second: Array) -> bool:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.camera import CameraModel
 from irst_ros.imaging.geometry import centre_of, transform, translation
 from irst_ros.imaging.motion import Motion
+from irst_ros.locating.camera import CameraModel
 
 # Bare sky registers on the sensor's own fixed pattern, as no motion at all.
 STILL_PIXELS, MOVED_PIXELS = 0.15, 0.75

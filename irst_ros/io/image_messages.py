@@ -1,19 +1,21 @@
-"""Pixels and geometry from sensor_msgs messages, whether rclpy or a bag delivered them."""
+"""Pixels from sensor_msgs messages, whether rclpy or a bag delivered them."""
 
 import functools
 import logging
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
-from irst_ros.imaging.camera import CameraModel
 from irst_ros.imaging.image_files import decode_image
 from irst_ros.imaging.intensity import check_size
-from irst_ros.settings import CameraSettings
+from irst_ros.io.frame import Frame
+from irst_ros.locating.headers import nanoseconds as nanoseconds
+from irst_ros.locating.poses import Pose
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +34,11 @@ YUV_LUMA = {"yuv422": 1, "uyvy": 1, "yuv422_yuy2": 0, "yuyv": 0}
 CV_BRIDGE_ENCODINGS = re.compile(r"[a-z]+(8|16)|\d+[USF]C\d")
 
 
-def nanoseconds(stamp: Any) -> int:
-    return int(stamp.sec) * 10**9 + int(stamp.nanosec)
+@dataclass(frozen=True)
+class PosedFrame(Frame):
+    """A frame from a source that has tf."""
+
+    pose: Pose | None = None
 
 
 def pixels_of(message: Any, passthrough: Callable[[Any], Array] | None = None) -> Array:
@@ -62,19 +67,6 @@ def unpack(message: Any) -> Array:
     shape = (message.height, message.width, channels)
     pixels = np.ndarray(shape, stored, message.data, strides=strides).astype(number, copy=False)
     return pixels[..., 0] if channels == 1 else pixels
-
-
-def camera_of(info: Any) -> CameraModel | None:
-    """The model in a CameraInfo, or None where it says that the camera is not calibrated."""
-    k, d = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)  # ROS 2, ROS 1
-    if k[0] == 0:
-        return None
-    binning, offset = (info.binning_x, info.binning_y), (info.roi.x_offset, info.roi.y_offset)
-    return CameraModel.from_calibration(list(k), list(d), info.distortion_model, binning, offset)
-
-
-def camera_frame(header: Any, settings: CameraSettings) -> str:
-    return (settings.frame or header.frame_id).lstrip("/")
 
 
 def _checked_layout(message: Any) -> tuple[np.dtype, int]:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from irst_ros.imaging.camera import OPTICAL_TO_BODY
-from irst_ros.io.image_messages import camera_frame
+from irst_ros.arrays import Array
+from irst_ros.locating.headers import camera_frame, optical_to_camera
+from irst_ros.locating.results import Bearing
 from irst_ros.results import Status
 from irst_ros.settings import CameraSettings
-from irst_ros.tracking.tracks import Bearing, Detection, Track
+from irst_ros.tracking.tracks import Detection, Track
 
 NO_BEARING = Bearing(np.zeros(3), 0.0, 0.0, np.zeros((2, 2)), 0.0, 0.0)
 
@@ -37,13 +38,14 @@ class ResultMessages:
         """`rotated` says whether the pipeline had the rotation to the fixed frame."""
         fixed_frame = self._settings.fixed_frame
         has_bearings = rotated or not fixed_frame
+        axes = np.eye(3) if fixed_frame else optical_to_camera(header, self._settings)
         return self._make(
             "irst_ros",
             "TrackArray",
             header=header,
             status=int(status),
             bearing_frame=fixed_frame or camera_frame(header, self._settings),
-            tracks=[self._track(track, shape, has_bearings) for track in tracks],
+            tracks=[self._track(track, shape, has_bearings, axes) for track in tracks],
         )
 
     def _detection(self, header: Any, found: Detection) -> Any:
@@ -73,7 +75,7 @@ class ResultMessages:
         fields = {"header": header, "results": [result], "bbox": box, "id": str(found.track_id)}
         return make("vision_msgs", "Detection2D", **fields)
 
-    def _track(self, track: Track, shape: tuple[int, ...], has_bearing: bool) -> Any:
+    def _track(self, track: Track, shape: tuple[int, ...], has_bearing: bool, axes: Array) -> Any:
         copied = ("age", "x", "y", "width", "height", "score", "signal_to_clutter")
         return self._make(
             "irst_ros",
@@ -85,7 +87,7 @@ class ResultMessages:
             velocity_y=float(track.velocity[1]),
             covariance=track.covariance.ravel(),
             roi=self._roi(*track.roi, shape),
-            bearing=self._bearing(track.bearing if has_bearing else None),
+            bearing=self._bearing(track.bearing if has_bearing else None, axes),
             **{name: float(getattr(track, name)) for name in copied},
         )
 
@@ -98,12 +100,9 @@ class ResultMessages:
         box = {"x_offset": left, "y_offset": top, "width": right - left, "height": bottom - top}
         return self._make("sensor_msgs", "RegionOfInterest", do_rectify=False, **box)
 
-    def _bearing(self, given: Bearing | None) -> Any:
+    def _bearing(self, given: Bearing | None, axes: Array) -> Any:
         bearing = given or NO_BEARING
-        direction = bearing.direction
-        if not (self._settings.fixed_frame or self._settings.frame_is_optical):
-            direction = OPTICAL_TO_BODY @ direction
-        x, y, z = direction.tolist()
+        x, y, z = (axes @ bearing.direction).tolist()
         angles = ("azimuth", "elevation", "azimuth_rate", "elevation_rate")
         return self._make(
             "irst_ros",

@@ -1,7 +1,11 @@
 """ROS's naming conventions for a camera's topics."""
 
 
+def base_topic(image_topic: str) -> str:
+    """The image's topic without the transport's name."""
+    return image_topic.removesuffix("/compressed")
+
+
 def camera_info_topic(image_topic: str) -> str:
     """CameraInfo lies beside the image's base topic."""
-    base = image_topic.removesuffix("/compressed")
-    return f"{base.rpartition('/')[0]}/camera_info"
+    return f"{base_topic(image_topic).rpartition('/')[0]}/camera_info"

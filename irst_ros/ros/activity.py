@@ -9,8 +9,11 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from irst_ros.errors import InputError
-from irst_ros.io.image_messages import nanoseconds, pixels_of
+from irst_ros.io.image_messages import pixels_of
+from irst_ros.locating.camera import CameraModel
+from irst_ros.locating.headers import nanoseconds
 from irst_ros.pipeline import Pipeline
+from irst_ros.results import Result
 from irst_ros.ros.camera_geometry import CameraGeometry
 from irst_ros.ros.health import SILENT_SECONDS, Health
 from irst_ros.ros.image_link import LARGE_FRAME_ADVICE, Arrival, ImageLink
@@ -42,6 +45,7 @@ class Activity:
         self._geometry.close()
 
     def _on_image(self, arrival: Arrival) -> None:
+        self._geometry.note_arrival(arrival.header)
         self._health.note_arrival(self._worker.offer(arrival))
 
     def _on_lost(self, count: int) -> None:
@@ -64,11 +68,22 @@ class Activity:
         started = time.monotonic()
         message = arrival.message()
         header, image = message.header, pixels_of(message, self._bridge.imgmsg_to_cv2)
-        camera, rotation = self._geometry.camera(header), self._geometry.rotation(header)
-        result = self._pipeline.process(image, nanoseconds(header.stamp) / 1e9, camera, rotation)
-        self._outputs.publish_results(header, result, rotation is not None)
-        self._health.note_result(arrival.time, started, result.status, result.registration_quality)
-        self._outputs.publish_views(header, image, result, rotation)
+        camera, pose, problem = self._geometry.viewpoint(header)
+        result = self._pipeline.process(image, nanoseconds(header.stamp) / 1e9, camera, pose)
+        self._outputs.publish_results(header, result)
+        self._health.note_result(
+            arrival.time, started, result, self._bearing_problem(result, camera, problem)
+        )
+        self._outputs.publish_views(header, image, result, pose)
+
+    def _bearing_problem(self, result: Result, camera: CameraModel | None, known: str) -> str:
+        """Empty where there are bearings, or where the user has not asked for any."""
+        if result.has_bearings:
+            return ""
+        if camera is not None:
+            return known or "the calibration does not fit the images"
+        asked = self._pipeline.settings.camera.fixed_frame
+        return known or ("there is no CameraInfo, and no camera.field_of_view" if asked else "")
 
     def _report(self) -> None:
         if self._health.is_silent:

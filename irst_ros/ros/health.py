@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
-from irst_ros.results import Status
+from irst_ros.results import Result, Status
 
 SILENT_SECONDS = 5.0
 WINDOW_SECONDS = 5.0
+# It warns when more than a tenth of the latest frames have no bearings.
+BEARING_FRAMES = 30
 
 
 class _Processed(NamedTuple):
@@ -28,6 +30,7 @@ class Health:
         self._recent: deque[_Processed] = deque(maxlen=1000)
         self._last_arrival = self._last_success = time.monotonic()
         self._dropped_before = 0
+        self._bearing_problems: deque[str] = deque(maxlen=BEARING_FRAMES)
 
     @property
     def is_silent(self) -> bool:
@@ -44,11 +47,14 @@ class Health:
         self.skipped += displaced_another
 
     def note_result(
-        self, arrived: float, started: float, status: Status, registration: float
+        self, arrived: float, started: float, result: Result, bearing_problem: str
     ) -> None:
         now = self._last_success = time.monotonic()
-        self._recent.append(_Processed(now, now - arrived, now - started, registration))
-        self._status = status
+        self._recent.append(
+            _Processed(now, now - arrived, now - started, result.registration_quality)
+        )
+        self._status = result.status
+        self._bearing_problems.append(bearing_problem)
         self.processed += 1
 
     def report(self, name: str, topic: str, engine: str) -> DiagnosticStatus:
@@ -85,6 +91,9 @@ class Health:
             return DiagnosticStatus.ERROR, f"no usable images: {self.last_error}"
         if self._status == Status.BLIND:
             return DiagnosticStatus.WARN, "the picture is blank or frozen"
+        problems = [problem for problem in self._bearing_problems.copy() if problem]
+        if len(problems) > len(self._bearing_problems) / 10:
+            return DiagnosticStatus.WARN, f"bearings are invalid: {problems[-1]}"
         if is_dropping:
             return DiagnosticStatus.WARN, "dropping frames"
         return DiagnosticStatus.OK, self._status.name.lower().replace("_", " ")

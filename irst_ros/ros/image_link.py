@@ -9,6 +9,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -30,6 +31,10 @@ class Arrival(NamedTuple):
     data: bytes
     type: Any
     time: float
+
+    @property
+    def header(self) -> Header:
+        return deserialize_message(self.data, Header)  # an image begins with it
 
     def message(self) -> Any:
         return deserialize_message(self.data, self.type)

@@ -4,7 +4,6 @@ import functools
 import importlib
 from typing import Any
 
-import numpy as np
 from cv_bridge import CvBridge
 from rclpy.lifecycle import LifecycleNode
 from sensor_msgs.msg import Image
@@ -13,9 +12,9 @@ from vision_msgs.msg import Detection2DArray
 from visualization_msgs.msg import MarkerArray
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.camera import OPTICAL_TO_BODY
-from irst_ros.io.image_messages import camera_frame
 from irst_ros.io.result_messages import ResultMessages
+from irst_ros.locating.headers import camera_frame, optical_to_camera
+from irst_ros.locating.poses import Pose
 from irst_ros.msg import TrackArray
 from irst_ros.results import Result, Status
 from irst_ros.ros.markers import ray_markers
@@ -47,9 +46,11 @@ class Outputs:
         for publisher in self._publishers.values():
             self._node.destroy_lifecycle_publisher(publisher)
 
-    def publish_results(self, header: Header, result: Result, rotated: bool) -> None:
+    def publish_results(self, header: Header, result: Result) -> None:
         self._publishers["detections"].publish(self._messages.detections(header, result.detections))
-        tracks = self._messages.tracks(header, result.tracks, result.status, result.shape, rotated)
+        tracks = self._messages.tracks(
+            header, result.tracks, result.status, result.shape, result.has_bearings
+        )
         self._publishers["tracks"].publish(tracks)
 
     def publish_blind(self) -> None:
@@ -59,7 +60,7 @@ class Outputs:
         )
 
     def publish_views(
-        self, header: Header, image: Array, result: Result, rotation: Array | None
+        self, header: Header, image: Array, result: Result, pose: Pose | None
     ) -> None:
         """Each view is drawn only while someone subscribes to it."""
         views = {
@@ -71,13 +72,13 @@ class Outputs:
             if self._publishers[name].get_subscription_count():
                 self._publishers[name].publish(self._bridge.cv2_to_imgmsg(draw(), "bgr8", header))
         if self._publishers["markers"].get_subscription_count():
-            self._publishers["markers"].publish(self._markers(header, result, rotation))
+            self._publishers["markers"].publish(self._markers(header, result, pose))
 
-    def _markers(self, header: Header, result: Result, rotation: Array | None) -> MarkerArray:
+    def _markers(self, header: Header, result: Result, pose: Pose | None) -> MarkerArray:
         # Rays start at the camera, so they are drawn in its own frame.
-        to_camera = np.eye(3) if rotation is None else rotation.T
-        if not self._settings.frame_is_optical:
-            to_camera = OPTICAL_TO_BODY @ to_camera
+        to_camera = optical_to_camera(header, self._settings)
+        if pose is not None:
+            to_camera = to_camera @ pose.rotation.T
         rays = [
             (t.id, t.state, to_camera @ t.bearing.direction) for t in result.tracks if t.bearing
         ]

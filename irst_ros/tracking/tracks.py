@@ -4,6 +4,7 @@ import enum
 from dataclasses import dataclass
 
 from irst_ros.arrays import Array
+from irst_ros.locating.results import Bearing
 
 
 class TrackState(enum.IntEnum):
@@ -22,22 +23,6 @@ class Detection:
     height: float
     score: float
     track_id: int = 0
-
-
-@dataclass(frozen=True)
-class Bearing:
-    """A direction, never a range. Angles are radians; rates are against the background."""
-
-    direction: Array
-    """A unit vector, in the fixed frame if a rotation was given, else in the optical frame."""
-    azimuth: float
-    """Positive to the left, from the fixed frame's x axis or from the optical axis."""
-    elevation: float
-    """Positive upwards."""
-    covariance: Array
-    """2×2, of azimuth and elevation."""
-    azimuth_rate: float
-    elevation_rate: float
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A bag's images as frames, each with its calibration and its rotation."""
+"""A bag's images as frames, each with its calibration and its pose."""
 
 import logging
 from collections import deque
@@ -7,18 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from irst_ros.errors import InputError
-from irst_ros.imaging.camera import OPTICAL_TO_BODY, CameraModel
 from irst_ros.io.bags.recording import Recording
-from irst_ros.io.bags.rotations import RotationTree
 from irst_ros.io.bags.salvage import Record
 from irst_ros.io.frame import DEFAULT_FPS, Frame
-from irst_ros.io.image_messages import camera_frame, camera_of, nanoseconds, pixels_of
-from irst_ros.io.topics import camera_info_topic
+from irst_ros.io.image_messages import PosedFrame, pixels_of
+from irst_ros.io.topics import base_topic, camera_info_topic
+from irst_ros.locating.headers import camera_frame, nanoseconds
+from irst_ros.locating.locator import Locator, Viewpoint
+from irst_ros.locating.transform_tree import TransformTree
 from irst_ros.settings import CameraSettings
 
 logger = logging.getLogger(__name__)
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 TF_TOPICS = ("/tf", "/tf_static")
 # An image is held back this long, for the CameraInfo and tf that were recorded just after it.
 LOOK_AHEAD_NANOSECONDS, LOOK_AHEAD_FRAMES = 250_000_000, 30
@@ -39,11 +41,13 @@ class Bag:
 
     def __iter__(self) -> Iterator[Frame]:
         infos: deque[Any] = deque(maxlen=2 * LOOK_AHEAD_FRAMES)
-        tree = RotationTree()
+        tree, locator = TransformTree(), Locator(self._settings, base_topic(self.topic))
         used, complaints = 0, set()
         for number, record in enumerate(self._held_back(infos, tree)):
             try:
-                yield self._frame(number, record, infos, tree)
+                message = self.recording.decode(record)
+                viewpoint = locator.locate(message.header, infos, tree)
+                yield self._frame(number, record, message, viewpoint)
                 used += 1
             except InputError as error:
                 if str(error) not in complaints:
@@ -68,10 +72,12 @@ class Bag:
         )
         raise InputError(f"{self.path}: {problem}; choose with --topic from {choices}")
 
-    def _held_back(self, infos: deque[Any], tree: RotationTree) -> Iterator[Record]:
+    def _held_back(self, infos: deque[Any], tree: TransformTree) -> Iterator[Record]:
         """The image records, while filling `infos` and `tree` from the other topics."""
-        topics = {self.topic, self.info_topic, *(TF_TOPICS if self._settings.fixed_frame else ())}
+        topics = {self.topic, *({self.info_topic} & self.recording.topics_of(INFO_TYPE).keys())}
+        topics.update(TF_TOPICS if self._settings.fixed_frame else ())
         waiting: deque[Record] = deque()
+        damaged: set[str] = set()
         for record in self.recording.records(topics):
             while waiting and (
                 record.time - waiting[0].time > LOOK_AHEAD_NANOSECONDS
@@ -80,22 +86,27 @@ class Bag:
                 yield waiting.popleft()
             if record.topic == self.topic:
                 waiting.append(record)
-            elif record.topic == self.info_topic:
-                infos.append(self.recording.decode(record))
+                continue
+            try:
+                message = self.recording.decode(record)
+            except InputError as error:
+                if record.topic not in damaged:
+                    logger.warning("%s: %s; going on without it", self.path, error)
+                damaged.add(record.topic)
+                continue
+            if record.topic == self.info_topic:
+                infos.append(message)
             else:
-                tree.add(self.recording.decode(record).transforms, record.topic == "/tf_static")
+                tree.add(message.transforms, record.topic == "/tf_static")
         yield from waiting
 
-    def _frame(self, number: int, record: Record, infos: deque[Any], tree: RotationTree) -> Frame:
-        message = self.recording.decode(record)
-        time = nanoseconds(message.header.stamp)
-        frame_id, rotation = camera_frame(message.header, self._settings), None
-        if self._settings.fixed_frame:
-            rotation = tree.rotation(self._settings.fixed_frame, frame_id, time)
-        if rotation is not None and not self._settings.frame_is_optical:
-            rotation = rotation @ OPTICAL_TO_BODY
-        info = min(infos, key=lambda i: abs(nanoseconds(i.header.stamp) - time), default=None)
-        camera: CameraModel | None = None if info is None else camera_of(info)
-        return Frame(
-            number, time / 1e9, pixels_of(message), camera, rotation, frame_id, time, record.time
+    def _frame(self, number: int, record: Record, message: Any, viewpoint: Viewpoint) -> Frame:
+        time, (camera, pose, _) = nanoseconds(message.header.stamp), viewpoint
+        name, rotation = (
+            camera_frame(message.header, self._settings),
+            pose.rotation if pose else None,
+        )
+        image = pixels_of(message)
+        return PosedFrame(
+            number, time / 1e9, image, camera, rotation, name, time, record.time, pose=pose
         )

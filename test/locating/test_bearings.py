@@ -1,12 +1,15 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from staging import ordinary, run
 
-from irst_ros import CameraModel, InputError, Track, TrackState
-from irst_ros.imaging.camera import OPTICAL_TO_BODY
-from irst_ros.tracking.bearings import with_bearings
+from irst_ros import CameraModel, InputError
+from irst_ros.locating.bearings import bearings
+from irst_ros.locating.headers import OPTICAL_TO_BODY
+from irst_ros.locating.poses import Pose
 
 FOCAL = 500
 K = np.array([[FOCAL, 0, 322], [0, FOCAL + 5, 250], [0, 0, 1.0]])
@@ -18,10 +21,8 @@ LENSES = {
 
 
 def bearing_of(pixel, camera, rotation=None, velocity=(0, 0)):
-    track = Track(
-        1, TrackState.CONFIRMED, False, 0, *pixel, velocity, np.eye(4), 2, 2, 1, 5, (0, 0, 9)
-    )
-    return with_bearings([track], camera, rotation)[0].bearing
+    target = SimpleNamespace(x=pixel[0], y=pixel[1], velocity=velocity, covariance=np.eye(4))
+    return bearings([target], camera, None if rotation is None else Pose(rotation))[0]
 
 
 def attitude(yaw, pitch_down=0):

@@ -1,0 +1,1 @@
+"""From pixels to directions: camera models, poses in time and bearings."""

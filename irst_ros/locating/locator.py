@@ -1,0 +1,75 @@
+"""Gives each image its camera model and its pose, in the node and in bags alike."""
+
+import logging
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from irst_ros.errors import InputError
+from irst_ros.locating.calibration import camera_of, is_rectified
+from irst_ros.locating.camera import CameraModel
+from irst_ros.locating.headers import camera_frame, nanoseconds, optical_to_camera
+from irst_ros.locating.poses import Pose, Transforms, pose_at
+from irst_ros.settings import CameraSettings
+
+logger = logging.getLogger(__name__)
+
+REPEAT_SECONDS = 10.0
+
+
+class Viewpoint(NamedTuple):
+    camera: CameraModel | None
+    pose: Pose | None
+    """Of the optical frame in the fixed frame."""
+    problem: str
+    """Why one of the two is missing, where the user has reason to expect it."""
+
+
+class Locator:
+    """Whatever is wrong with CameraInfo or tf costs the bearings, and never the image."""
+
+    def __init__(self, settings: CameraSettings, base_topic: str) -> None:
+        self._settings, self._is_rectified = settings, is_rectified(base_topic, settings)
+        self._warned: dict[str, float] = {}
+
+    def locate(self, header: Any, infos: Iterable[Any], transforms: Transforms) -> Viewpoint:
+        """`header` is the image's, and `infos` are the CameraInfo messages around its time."""
+        camera, pose, problem = None, None, ""
+        try:
+            camera = self._camera(header, infos)
+        except InputError as error:
+            problem = self._warn("ignoring CameraInfo", error, REPEAT_SECONDS)
+        try:
+            pose = self._pose(header, transforms) if self._settings.fixed_frame else None
+        except InputError as error:
+            problem = self._warn("bearings are invalid", error, REPEAT_SECONDS)
+        return Viewpoint(camera, pose, problem)
+
+    def _camera(self, header: Any, infos: Iterable[Any]) -> CameraModel | None:
+        def distance(info: Any) -> tuple[bool, int]:
+            """The camera's own frame comes first, and then the time, as a zoom lens needs."""
+            apart = abs(nanoseconds(info.header.stamp) - nanoseconds(header.stamp))
+            return info.header.frame_id != header.frame_id, apart
+
+        if (info := min(infos, key=distance, default=None)) is None:
+            return None
+        camera = camera_of(info, self._is_rectified)
+        if camera is None and not self._settings.field_of_view:
+            advice = "set camera.field_of_view to get bearings"
+            self._warn("the camera is not calibrated", advice, math.inf)
+        return camera
+
+    def _pose(self, header: Any, transforms: Transforms) -> Pose:
+        if not (frame := camera_frame(header, self._settings)):
+            raise InputError("the images have no frame_id; set camera.frame")
+        fixed_frame = self._settings.fixed_frame.lstrip("/")
+        pose = pose_at(transforms, fixed_frame, frame, nanoseconds(header.stamp))
+        return replace(pose, rotation=pose.rotation @ optical_to_camera(header, self._settings))
+
+    def _warn(self, kind: str, cause: object, pause: float) -> str:
+        if kind not in self._warned or time.monotonic() - self._warned[kind] > pause:
+            self._warned[kind] = time.monotonic()
+            logger.warning("%s: %s", kind, cause)
+        return str(cause)
