@@ -23,6 +23,7 @@ setup(
         "irst_ros.io.bags": ["definitions/*/msg/*.msg"],
     },
     install_requires=[
+        "av>=15",
         "jinja2>=3",
         "joblib>=1.3",
         "matplotlib>=3.5",

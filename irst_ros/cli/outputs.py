@@ -39,7 +39,9 @@ def open_outputs(
     if video is not None:
         film = stack.enter_context(contextlib.closing(VideoWriter(video, sequence.fps)))
         overlay = Overlay()
-        writers.append(lambda f, r: film.write(overlay.draw(f.image, [*map(Mark.of, r.tracks)])))
+        writers.append(
+            lambda f, r: film.write(overlay.draw(f.image, [*map(Mark.of, r.tracks)]), f.stamp)
+        )
     if out is not None and out.suffix:
         writers.append(stack.enter_context(contextlib.closing(CsvWriter(out))).write)
     elif out is not None:

@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.clock import Clock
 from irst_ros.evaluation.scoring import counted, distances, match
 from irst_ros.imaging.blobs import global_signal_to_clutter, signal_to_clutter
 from irst_ros.imaging.geometry import translation
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.labels import Label
+from irst_ros.io.timeline import Timeline
 from irst_ros.tracking.tracks import Detection
 
 POINT_SIZE = 2.0
@@ -76,12 +76,12 @@ class Outcome:
     overlaps: list[Overlap] = field(default_factory=list)
     worst_misses: dict[object, Exhibit] = field(default_factory=dict)
     worst_false_alarms: dict[object, Exhibit] = field(default_factory=dict)
-    _clock: Clock = field(default_factory=Clock)
+    _timeline: Timeline = field(default_factory=Timeline)
 
     @property
     def seconds(self) -> float:
         """The last frame lasts for the usual interval."""
-        return self.frames[-1].seconds + self._clock.usual_interval if self.frames else 0.0
+        return self.frames[-1].seconds + self._timeline.usual_interval if self.frames else 0.0
 
     def add(
         self,
@@ -112,16 +112,7 @@ class Outcome:
         ids = [label.track_id for label in labels], [found.track_id for found in detections]
         self.overlaps.append(Overlap(*ids, (1 - apart.T / 2).clip(0)))
         counts = len(hits), len(detections) - len(hits), len(labels) - len(hits)
-        self.frames.append(FrameRow(number, self._elapsed(stamp), *counts))
-
-    def _elapsed(self, stamp: float) -> float:
-        interval = self._clock.usual_interval
-        if self._clock.has_jumped(stamp):
-            self._clock = Clock()
-            self._clock.tick(stamp)
-        else:
-            interval = self._clock.tick(stamp)
-        return self.frames[-1].seconds + interval if self.frames else 0.0
+        self.frames.append(FrameRow(number, self._timeline.place(stamp), *counts))
 
 
 def _ratios(grey: Array | None, labels: Sequence[Label]) -> list[tuple[float, float]]:

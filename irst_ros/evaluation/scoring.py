@@ -71,8 +71,8 @@ def counted(
     if not ignored:
         return detections
     hits = match(detections, distances(detections, labels, radius))
-    is_inside = (distances(detections, ignored, radius) <= 1).any(1)
-    return [found for k, found in enumerate(detections) if k in hits or not is_inside[k]]
+    apart = distances(detections, ignored, radius)
+    return [found for k, found in enumerate(detections) if k in hits or apart[k].min() > 1]
 
 
 def score_sequence(

@@ -5,6 +5,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
+from irst_ros.imaging.palettes import heat_of
 
 MAX_PIXELS = 4096 * 4096
 MAX_SIDE = 16384
@@ -21,7 +22,7 @@ def check_size(width: int, height: int) -> None:
 
 
 def to_intensity(image: Array) -> Array:
-    """A float32 grey picture from grey, BGR or BGRA pixels of any numeric type."""
+    """A float32 grey picture from grey, BGR or BGRA pixels of any numeric type, or a palette."""
     if not isinstance(image, np.ndarray) or image.dtype.kind not in "uif":
         kind = image.dtype if isinstance(image, np.ndarray) else type(image).__name__
         raise InputError(f"a frame must be a NumPy array of numbers, not {kind}")
@@ -32,7 +33,8 @@ def to_intensity(image: Array) -> Array:
     with np.errstate(over="ignore"):  # what float32 cannot hold becomes a gap
         pixels = image if image.dtype == np.uint8 else image.astype(np.float32, order="C")
     if image.shape[2:] in ((3,), (4,)):
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+        heat = heat_of(pixels) if pixels.dtype == np.uint8 else None
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY) if heat is None else heat
     grey = np.ascontiguousarray(pixels.reshape(image.shape[:2]), np.float32)
     return _fill_gaps(grey) if has_gaps else grey
 

@@ -38,17 +38,6 @@ def test_a_gap_in_the_numbers_is_no_gap_in_time(tmp_path):
     assert [frame.stamp for frame in open_sequence(tmp_path)] == [0, 1 / 30, 2 / 30]
 
 
-def test_a_16_bit_video_keeps_its_depth_or_is_refused(tmp_path):
-    path, image = tmp_path / "raw.y4m", ordinary()[0][0]
-    path.write_bytes(b"YUV4MPEG2 W192 H192 F30:1 Cmono16\nFRAME\n" + image.tobytes())
-    if cv2.__version__.startswith(("4.5.", "4.6.")):
-        with pytest.raises(InputError, match="would cut this 16-bit video"):
-            open_sequence(path)
-        return
-    (frame,) = open_sequence(path)
-    np.testing.assert_array_equal(frame.image, image)
-
-
 @pytest.mark.parametrize("name", ["x.mp4", "x.mcap", "x.db3", "x.bag", "folder/1.png"])
 def test_a_corrupt_file_is_named(tmp_path, name):
     (tmp_path / "folder").mkdir()

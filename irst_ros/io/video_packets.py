@@ -1,0 +1,73 @@
+"""Decodes a topic of H.264 or H.265 packets, whether rclpy or a bag delivered them."""
+
+import itertools
+import re
+from typing import Any, Generic, TypeVar
+
+import av
+
+from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+from irst_ros.imaging.intensity import MAX_PIXELS
+from irst_ros.io.video_pixels import VideoPixels
+
+Tag = TypeVar("Tag")
+
+CODECS = {"h264": re.compile(r"(?i)[hx]\.?264|\bavc"), "hevc": re.compile(r"(?i)[hx]\.?265|hevc")}
+LONGEST_DELAY = 64
+"""A packet that has given no picture after so many others never will."""
+
+
+def codec_of(message: Any) -> str:
+    """The codec of an Image or a CompressedImage that holds video; empty for a still picture."""
+    name = message.format if hasattr(message, "format") else message.encoding
+    return next((codec for codec, pattern in CODECS.items() if pattern.search(name)), "")
+
+
+class PacketDecoder(Generic[Tag]):
+    """One for each topic. It needs every message, in order, since a picture builds on others.
+
+    Each message holds one picture's data, in Annex B form. Pictures come out in the order of
+    display, each with the tag of its own message. Only a stream with B-frames holds any back.
+    """
+
+    def __init__(self) -> None:
+        self._context: Any = None
+        self._pixels = VideoPixels()
+        self._tags: dict[int, Tag] = {}
+        self._numbers = itertools.count()
+        self._silence = 0
+
+    def decode(self, message: Any, tag: Tag) -> list[tuple[Tag, Array]]:
+        """The pictures that this message completes. After an InputError, decoding can go on."""
+        codec = codec_of(message)
+        if self._context is None or self._context.name != codec:
+            self._context = av.CodecContext.create(codec, "r")
+            self._context.thread_count = 1
+            self._context.options = {"max_pixels": str(MAX_PIXELS)}
+        if not len(message.data):  # which would end the stream
+            raise InputError(f"a packet of {codec} video is empty")
+        packet = av.Packet(bytes(message.data))
+        packet.pts = number = next(self._numbers)
+        self._tags[number] = tag
+        self._tags.pop(number - LONGEST_DELAY, None)
+        pictures = self._pictures(packet)
+        self._silence = 0 if pictures else self._silence + 1
+        if self._silence > LONGEST_DELAY:
+            raise InputError(f"the {codec} video gives no pictures until it sends a key frame")
+        return pictures
+
+    def flush(self) -> list[tuple[Tag, Array]]:
+        """The pictures that are still held back, at the end of a recording."""
+        pictures = [] if self._context is None else self._pictures(None)
+        self._context = None
+        return pictures
+
+    def _pictures(self, packet: av.Packet | None) -> list[tuple[Tag, Array]]:
+        try:
+            frames = self._context.decode(packet)
+        except av.FFmpegError as error:
+            raise InputError(
+                f"a packet of {self._context.name} video is damaged, or came before a key frame"
+            ) from error
+        return [(self._tags.pop(f.pts), self._pixels(f)) for f in frames if f.pts in self._tags]
