@@ -1,5 +1,8 @@
 """The node in its own process, with the means to feed it and question it."""
 
+import itertools
+import time
+
 from cv_bridge import CvBridge
 from irst_ros.msg import TrackArray
 from rclpy.time import Time
@@ -14,8 +17,8 @@ def header(index, frame="optical"):
     return Header(stamp=Time(nanoseconds=10**12 + round(index * 1e9 / 30)).to_msg(), frame_id=frame)
 
 
-def message(image, index):
-    return CvBridge().cv2_to_imgmsg(image, "mono16", header(index))
+def message(image, index, frame="optical"):
+    return CvBridge().cv2_to_imgmsg(image, "mono16", header(index, frame))
 
 
 class Bench(Rig):
@@ -35,18 +38,46 @@ class Bench(Rig):
         return heard
 
     def publisher(self, kind=Image, topic="image", qos=10):
+        # The node answers even with no camera, so the first answer shows that it hears us listen.
+        assert self.wait_for(lambda: self.tracks), self.log()
         self.wait_until_active()
         publisher = self.node.create_publisher(kind, topic, qos)
-        assert self.wait_for(publisher.get_subscription_count, 20)
-        self.next_report()  # by now the node's side has matched too
+        assert self.wait_for(publisher.get_subscription_count)
         return publisher
+
+    def answer(self, image, seconds=60):
+        """The image's tracks, once its detections have come too; None if they do not come."""
+
+        def find(heard):
+            return next((m for m in heard[::-1] if m.header == image.header), None)
+
+        self.wait_for(lambda: find(self.detections) and find(self.tracks), seconds)
+        return find(self.detections) and find(self.tracks)
 
     def exchange(self, publisher, image):
         """Send one image, and wait for its tracks, so that none is skipped."""
         publisher.publish(image)
-        for heard in (self.detections, self.tracks):
-            assert self.wait_for(lambda h=heard: h and h[-1].header == image.header, 20), self.log()
-        return self.tracks[-1]
+        tracks = self.answer(image)
+        assert tracks, self.log()
+        return tracks
+
+    def repeat(self, step):
+        """What `step(0)`, `step(1)`, ... gives first that is true.
+
+        For messages that are lost until discovery has finished, which only their effect shows.
+        """
+        counter, found = itertools.count(), []
+
+        def attempt():
+            found.append(step(next(counter)))
+            return found[-1] or time.sleep(0.05)
+
+        assert self.wait_for(attempt), self.log()
+        return found[-1]
+
+    def report_where(self, condition):
+        assert self.wait_for(lambda: condition(self.diagnostics)), (self.diagnostics, self.log())
+        return self.diagnostics
 
     def feed(self, publisher, images, first=0):
         return [self.exchange(publisher, message(x, k)) for k, x in enumerate(images, first)][-1]

@@ -88,10 +88,6 @@ def _layout(encoding: str) -> tuple[np.dtype, int]:
         return np.dtype(NUMBER_TYPES[f"{named[2]}U"]), NAMED_CHANNELS[named[1]]
     if generic := re.fullmatch(f"({'|'.join(NUMBER_TYPES)})C([134])", encoding.upper()):
         return np.dtype(NUMBER_TYPES[generic[1]]), int(generic[2])
-    if encoding in ("h264", "h265"):
-        raise InputError(
-            f"the camera sends {encoding} video; set its driver to send decoded frames"
-        )
     raise InputError(
         f"the encoding '{encoding}' is not supported; use mono8, mono16, bgr8, rgb8, a YUV 4:2:2"
         " form, or a type such as 16UC1 or 32FC1"

@@ -18,6 +18,11 @@ def nanoseconds(stamp: Any) -> int:
     return int(stamp.sec) * 10**9 + int(stamp.nanosec)
 
 
+def camera_name(header: Any) -> str:
+    """What tells one camera's messages from another's. Some drivers count frames in frame_id."""
+    return "" if header.frame_id.isdigit() else header.frame_id
+
+
 def camera_frame(header: Any, settings: CameraSettings) -> str:
     return (settings.frame or header.frame_id).lstrip("/")
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from irst_ros.errors import InputError
 from irst_ros.locating.calibration import camera_of, is_rectified
 from irst_ros.locating.camera import CameraModel
-from irst_ros.locating.headers import camera_frame, nanoseconds, optical_to_camera
+from irst_ros.locating.headers import camera_frame, camera_name, nanoseconds, optical_to_camera
 from irst_ros.locating.poses import Pose, Transforms, pose_at
 from irst_ros.settings import CameraSettings
 
@@ -51,7 +51,7 @@ class Locator:
         def distance(info: Any) -> tuple[bool, int]:
             """The camera's own frame comes first, and then the time, as a zoom lens needs."""
             apart = abs(nanoseconds(info.header.stamp) - nanoseconds(header.stamp))
-            return info.header.frame_id != header.frame_id, apart
+            return camera_name(info.header) != camera_name(header), apart
 
         if (info := min(infos, key=distance, default=None)) is None:
             return None

@@ -48,6 +48,8 @@ class Transforms(Protocol):
 
 def pose_at(transforms: Transforms, target: str, source: str, time: int) -> Pose:
     """It never waits. An InputError says why there is no pose."""
+    if time < 0:
+        raise InputError("the image's stamp is negative")
     latest, matrix = transforms.lookup(target, source, 0)
     ahead = (time - latest) / 1e9
     if ahead <= 0 or not latest:  # a static transform has no time

@@ -4,13 +4,14 @@ import threading
 from typing import Any
 
 import message_filters
+from rclpy.clock import ClockType
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
 from sensor_msgs.msg import CameraInfo
 
 from irst_ros.io.topics import base_topic, camera_info_topic
-from irst_ros.locating.headers import nanoseconds
+from irst_ros.locating.headers import camera_name, nanoseconds
 from irst_ros.locating.locator import Locator, Viewpoint
 from irst_ros.ros.transforms import LiveTransforms
 from irst_ros.settings import CameraSettings
@@ -26,7 +27,7 @@ class CameraGeometry:
         self._locator = Locator(settings, base_topic(image_topic))
         self._lock = threading.Lock()
         self._infos: dict[str, tuple[int, Any]] = {}
-        """By frame_id: the latest stamp, and a cache."""
+        """By camera: the latest stamp, and a cache."""
         self._latest_image = 0
         topic = node.resolve_topic_name("camera_info")
         if topic == node.resolve_topic_name("camera_info", only_expand=True):  # not remapped
@@ -53,7 +54,7 @@ class CameraGeometry:
         self._latest_image = time or self._latest_image
 
     def viewpoint(self, header: Any) -> Viewpoint:
-        stamp = Time.from_msg(header.stamp)
+        stamp = Time(nanoseconds=max(nanoseconds(header.stamp), 0), clock_type=ClockType.ROS_TIME)
         with self._lock:
             around = [
                 info
@@ -64,11 +65,12 @@ class CameraGeometry:
         return self._locator.locate(header, around, self._transforms)
 
     def _on_info(self, info: CameraInfo) -> None:
-        time = nanoseconds(info.header.stamp)
+        if (time := nanoseconds(info.header.stamp)) < 0:  # which rclpy's Time cannot hold
+            time = info.header.stamp.sec = info.header.stamp.nanosec = 0
         with self._lock:
-            latest, cache = self._infos.get(info.header.frame_id, (0, None))
+            latest, cache = self._infos.get(camera_name(info.header), (0, None))
             if cache is None or time < latest:  # the cache assumes that stamps rise
                 # Not a synchroniser, which would hold images back for an info that never comes.
                 cache = message_filters.Cache(message_filters.SimpleFilter(), CACHED_INFOS)
             cache.add(info)
-            self._infos[info.header.frame_id] = time, cache
+            self._infos[camera_name(info.header)] = time, cache

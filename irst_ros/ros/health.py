@@ -1,5 +1,6 @@
 """Counts what happens to frames, and reports it on /diagnostics."""
 
+import itertools
 import statistics
 import time
 from collections import deque
@@ -9,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from irst_ros.results import Result, Status
 
+BLIND_SECONDS = 1.0
 SILENT_SECONDS = 5.0
 WINDOW_SECONDS = 5.0
 # It warns when more than a tenth of the latest frames have no bearings.
@@ -25,11 +27,13 @@ class _Processed(NamedTuple):
 class Health:
     def __init__(self) -> None:
         self.received = self.processed = self.skipped = self.lost = self.unusable = 0
-        self.last_error = ""
+        self.ignored = 0
+        """Frames from a second camera."""
+        self._error = ""
         self._status = Status.WARMING_UP
         self._recent: deque[_Processed] = deque(maxlen=1000)
-        self._last_arrival = self._last_success = time.monotonic()
-        self._dropped_before = 0
+        self._last_arrival = self._last_success = self._last_blind = time.monotonic()
+        self._dropped_before = self._ignored_before = 0
         self._bearing_problems: deque[str] = deque(maxlen=BEARING_FRAMES)
 
     @property
@@ -39,12 +43,22 @@ class Health:
     @property
     def is_stalled(self) -> bool:
         """No frame has been processed for a while, whether or not any arrived."""
-        return time.monotonic() - self._last_success > SILENT_SECONDS
+        return time.monotonic() - self._last_success > self._patience()
 
-    def note_arrival(self, displaced_another: bool) -> None:
+    def take_blind_turn(self) -> bool:
+        """True once a second while the node is stalled."""
+        is_due = time.monotonic() - self._last_blind > 0.9 and self.is_stalled
+        if is_due:
+            self._last_blind = time.monotonic()
+        return is_due
+
+    def note_arrival(self) -> None:
         self._last_arrival = time.monotonic()
         self.received += 1
-        self.skipped += displaced_another
+
+    def note_error(self, error: str) -> None:
+        self._error = error
+        self.unusable += 1
 
     def note_result(
         self, arrived: float, started: float, result: Result, bearing_problem: str
@@ -53,11 +67,11 @@ class Health:
         self._recent.append(
             _Processed(now, now - arrived, now - started, result.registration_quality)
         )
-        self._status = result.status
+        self._status, self._error = result.status, ""
         self._bearing_problems.append(bearing_problem)
         self.processed += 1
 
-    def report(self, name: str, topic: str, engine: str) -> DiagnosticStatus:
+    def report(self, name: str, topic: str, publishers: int, engine: str) -> DiagnosticStatus:
         now = time.monotonic()
         recent = [frame for frame in self._recent.copy() if now - frame.finished < WINDOW_SECONDS]
         rate = (len(recent) - 1) / (recent[-1].finished - recent[0].finished) if recent[1:] else 0
@@ -75,20 +89,30 @@ class Health:
             "frames_skipped": self.skipped,
             "frames_unusable": self.unusable,
             "frames_lost_in_transport": self.lost,
+            "frames_from_other_cameras": self.ignored,
         }
-        level, message = self._verdict()
+        level, message = self._verdict(publishers)
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
         return DiagnosticStatus(
             level=level, name=name, message=message, hardware_id=topic, values=pairs
         )
 
-    def _verdict(self) -> tuple[bytes, str]:
+    def _patience(self) -> float:
+        """A slow camera is not blind between its frames."""
+        latest = [frame.finished for frame in self._recent.copy()][-6:]
+        usual = statistics.median([b - a for a, b in itertools.pairwise(latest)] or [0])
+        return min(max(BLIND_SECONDS, 2.5 * usual), SILENT_SECONDS)
+
+    def _verdict(self, publishers: int) -> tuple[bytes, str]:
         dropped = self.skipped + self.lost + self.unusable
         is_dropping, self._dropped_before = dropped > self._dropped_before, dropped
-        if self.is_silent:
+        is_shared, self._ignored_before = self.ignored > self._ignored_before, self.ignored
+        if time.monotonic() - self._last_arrival > self._patience():
             return DiagnosticStatus.ERROR, "no images"
         if self.is_stalled:
-            return DiagnosticStatus.ERROR, f"no usable images: {self.last_error}"
+            return DiagnosticStatus.ERROR, f"no usable images: {self._error or 'still working'}"
+        if is_shared or publishers > 1:
+            return DiagnosticStatus.WARN, "several cameras share the topic"
         if self._status == Status.BLIND:
             return DiagnosticStatus.WARN, "the picture is blank or frozen"
         problems = [problem for problem in self._bearing_problems.copy() if problem]

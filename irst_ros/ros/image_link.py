@@ -1,15 +1,12 @@
 """The subscription to the camera, kept matched to whatever the camera offers."""
 
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -21,23 +18,13 @@ TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": Comp
 DEPTH = 20
 LARGE_FRAME_ADVICE = (
     "Fast DDS loses large best-effort frames: start the camera with"
-    " FASTRTPS_DEFAULT_PROFILES_FILE set to this package's config/fastdds.xml"
+    " FASTRTPS_DEFAULT_PROFILES_FILE (from Kilted on, FASTDDS_DEFAULT_PROFILES_FILE) set to this"
+    " package's config/fastdds.xml"
 )
-
-
-class Arrival(NamedTuple):
-    """An image, still serialised so that skipping it costs nothing."""
-
-    data: bytes
-    type: Any
-    time: float
-
-    @property
-    def header(self) -> Header:
-        return deserialize_message(self.data, Header)  # an image begins with it
-
-    def message(self) -> Any:
-        return deserialize_message(self.data, self.type)
+SAME_USER_ADVICE = (
+    "Fast DDS's shared memory does not cross users: run this node as the camera's user,"
+    " in a container too"
+)
 
 
 class _Offer(NamedTuple):
@@ -51,10 +38,11 @@ class ImageLink:
     large frames from a reliable camera. So this looks at the publishers, and follows them."""
 
     def __init__(
-        self, node: Node, on_image: Callable[[Arrival], None], on_lost: Callable[[int], None]
+        self, node: Node, on_image: Callable[[Any], None], on_lost: Callable[[int], None]
     ) -> None:
         self._node, self._on_image, self._on_lost = node, on_image, on_lost
         self.topic = node.resolve_topic_name("image")
+        self.publishers = 0
         self._subscribe(self._best_offer() or _Offer(self.topic, Image, True))
         self._timer = node.create_timer(
             0.2, self._follow_publishers, clock=Clock(clock_type=ClockType.STEADY_TIME)
@@ -76,7 +64,9 @@ class ImageLink:
             for name, types in self._node.get_topic_names_and_types()
             if name != self._offer.topic and not name.startswith(own) and TYPES.keys() & types
         ]
-        advice = f" {LARGE_FRAME_ADVICE}." if publishers and not self._offer.is_reliable else ""
+        advice = f" {SAME_USER_ADVICE}." if publishers else ""
+        if publishers and not self._offer.is_reliable:
+            advice += f" {LARGE_FRAME_ADVICE}."
         return (
             f"no images on {self._offer.topic}. Its publishers: {', '.join(publishers) or 'none'}."
             f" Other image topics: {', '.join(others) or 'none'}.{advice}"
@@ -99,6 +89,12 @@ class ImageLink:
         if offer is not None and offer != self._offer:
             self._node.destroy_subscription(self._subscription)
             self._subscribe(offer)
+        before, self.publishers = self.publishers, self._node.count_publishers(self._offer.topic)
+        if self.publishers > max(before, 1):
+            self._node.get_logger().warning(
+                f"{self._offer.topic} has {self.publishers} publishers. Cameras with the same"
+                " frame_id and size cannot be told apart; give each camera its own topic"
+            )
 
     def _subscribe(self, offer: _Offer) -> None:
         self._offer = offer
@@ -110,9 +106,8 @@ class ImageLink:
         self._subscription = self._node.create_subscription(
             offer.type,
             offer.topic,
-            lambda data: self._on_image(Arrival(data, offer.type, time.monotonic())),
+            self._on_image,
             QoSProfile(depth=DEPTH, reliability=policy),
             event_callbacks=events,
-            raw=True,
         )
         self._node.get_logger().info(f"listening to {offer.topic}, {policy.name.lower()}")

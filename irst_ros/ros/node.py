@@ -2,9 +2,13 @@
 
 import traceback
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
+from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.service import Service
+from rosgraph_msgs.msg import Clock
 
 from irst_ros.errors import InputError, explain_missing
 from irst_ros.pipeline import Pipeline
@@ -12,6 +16,7 @@ from irst_ros.ros.activity import Activity
 from irst_ros.ros.outputs import Outputs
 from irst_ros.ros.parameters import declare_settings
 from irst_ros.ros.services import create_services
+from irst_ros.ros.sim_time import SeldomGroup
 from irst_ros.settings import Settings
 
 Transition = Callable[["IrstNode", LifecycleState], TransitionCallbackReturn]
@@ -40,6 +45,13 @@ class IrstNode(LifecycleNode):
         self._configured: tuple[Pipeline, Outputs, list[Service]] | None = None
         self._activity: Activity | None = None
         declare_settings(self, self._apply)
+        changer = next(service for service in self.services if service.srv_type is ChangeState)
+        changer.callback = partial(self._change_or_refuse, changer.callback)
+
+    def create_subscription(self, msg_type: Any, *args: Any, **kwargs: Any) -> Any:
+        if msg_type is Clock:  # rclpy's own, for use_sim_time
+            kwargs["callback_group"] = SeldomGroup()
+        return super().create_subscription(msg_type, *args, **kwargs)
 
     @_explained
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -75,6 +87,17 @@ class IrstNode(LifecycleNode):
             for service in services:
                 self.destroy_service(service)
             self._configured = None
+
+    def _change_or_refuse(
+        self, change: Callable[..., Any], request: Any, response: ChangeState.Response
+    ) -> ChangeState.Response:
+        """Up to Jazzy, rclpy raises out of the executor where it should answer."""
+        try:
+            return change(request, response)
+        except RuntimeError as error:
+            self.get_logger().warning(f"refusing the transition {request.transition.id}: {error}")
+            response.success = False
+            return response
 
     def _stop(self) -> None:
         if self._activity is not None:

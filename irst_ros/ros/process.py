@@ -5,6 +5,7 @@ import logging
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
 
 import rclpy
@@ -56,4 +57,7 @@ def spin_until(node: Node, stopping: threading.Event) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     while not stopping.is_set():
-        executor.spin_once(timeout_sec=0.2)
+        try:
+            executor.spin_once(timeout_sec=0.2)
+        except Exception:  # one bad message or request must not end the process
+            node.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)

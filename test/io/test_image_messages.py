@@ -66,7 +66,6 @@ def test_jpeg_that_claims_16_bits_is_read_as_8_with_a_warning(caplog):
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
-        (SimpleNamespace(encoding="h264", width=0, height=0), "decoded frames"),
         (SimpleNamespace(encoding="bayer_rggb8"), "'bayer_rggb8' is not supported"),
         (SimpleNamespace(encoding="mono8", width=9000, height=9000), "limit is 4096×4096"),
         (raw("mono16", STORED["mono8"]), "needs rows of at least 12 bytes"),

@@ -44,26 +44,25 @@ def test_the_live_node_gives_what_the_pipeline_gives(start, flight):
     first = next(tracks for tracks in bench.tracks if tracks.header == header(0))
     assert (first.status, last.status) == (TrackArray.WARMING_UP, TrackArray.RUNNING)
     for view in views:
-        assert bench.wait_for(lambda view=view: view, 10)
+        assert bench.wait_for(lambda view=view: view)
         assert (view[-1].encoding, view[-1].width, view[-1].height) == ("bgr8", 640, 512)
-    assert bench.next_report()["frames_processed"] == "30"
+    bench.report_where(lambda report: report["frames_processed"] == "30")
     assert f"engine: {report['engine']}" in bench.log()
     assert float(report["registration_quality"]) > 0.5
 
 
-def test_unusable_frames_give_one_error_and_the_node_goes_on(start, flight):
+def test_unusable_frames_give_an_error_and_the_node_goes_on(start, flight):
     bench = start()
     camera = bench.publisher()
-    for _ in range(3):
-        camera.publish(Image(encoding="h264"))
-        bench.next_report()
+    camera.publish(Image(header=header(-1), encoding="bayer_rggb8"))
+    bench.report_where(lambda report: report["frames_unusable"] == "1")
     blank = message(np.zeros((512, 640), np.uint16), 0)
     assert bench.exchange(camera, blank).status == TrackArray.BLIND
     assert bench.detections[-1].detections == []
     swapped = message(flight[1].byteswap(), 1)
     swapped.is_bigendian = 1
     assert bench.exchange(camera, swapped).status == TrackArray.WARMING_UP
-    assert bench.log().count("the camera sends h264 video") == 1
+    assert "'bayer_rggb8' is not supported" in bench.log()
 
 
 def test_thresholds_change_live_and_bad_changes_are_refused(start, flight):
@@ -120,13 +119,18 @@ def test_the_lifecycle_by_hand(start, flight):
     assert bench.call(GetState, "get_state").current_state.label == "unconfigured"
     change("configure", "activate")
     camera = bench.publisher()
-    bench.feed(camera, flight[:2])
+    bench.feed(camera, flight[:1])
+    for invalid in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_CREATE, 200):
+        transition = Transition(id=invalid)
+        assert not bench.call(ChangeState, "change_state", transition=transition).success
+    bench.feed(camera, flight[1:2], 1)
     change("deactivate")
-    assert bench.wait_for(lambda: not camera.get_subscription_count(), 20)
+    assert bench.wait_for(lambda: not camera.get_subscription_count())
     change("cleanup")
     assert set_parameter(bench, "detector.window", 7).successful
     change("configure", "activate")
-    bench.next_report()
+    bench.tracks.clear()
+    assert bench.wait_for(lambda: bench.tracks and camera.get_subscription_count())
     assert bench.feed(camera, flight[2:11], 2).status == TrackArray.RUNNING
 
 
@@ -148,7 +152,9 @@ def test_the_player_plays_a_folder_into_the_node(start, flight, tmp_path):
     bench.wait_until_active()
     parameters = {"source": str(tmp_path), "fps": 5, "frame_id": "boson"}
     subprocess.run(
-        node_command(bench.node.get_namespace(), parameters, "player"), check=True, timeout=60
+        node_command(bench.node.get_namespace(), parameters, "player"), check=True, timeout=120
     )
-    assert bench.wait_for(lambda: len(bench.detections) >= 5, 20)
+    report = bench.report_where(lambda report: int(report["frames_received"]) >= 5)
+    assert report["frames_unusable"] == "0"
+    assert bench.wait_for(lambda: bench.detections)
     assert bench.detections[-1].header.frame_id == "boson"

@@ -1,17 +1,22 @@
 """A bag's images as frames, each with its calibration and its pose."""
 
+import contextlib
 import logging
 from collections import deque
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.bags.recording import Recording
 from irst_ros.io.bags.salvage import Record
+from irst_ros.io.camera_choice import CameraChoice
 from irst_ros.io.frame import DEFAULT_FPS, Frame
 from irst_ros.io.image_messages import PosedFrame, pixels_of
 from irst_ros.io.topics import base_topic, camera_info_topic
+from irst_ros.io.video_packets import PacketDecoder, codec_of
 from irst_ros.locating.headers import camera_frame, nanoseconds
 from irst_ros.locating.locator import Locator, Viewpoint
 from irst_ros.locating.transform_tree import TransformTree
@@ -24,6 +29,15 @@ INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 TF_TOPICS = ("/tf", "/tf_static")
 # An image is held back this long, for the CameraInfo and tf that were recorded just after it.
 LOOK_AHEAD_NANOSECONDS, LOOK_AHEAD_FRAMES = 250_000_000, 30
+
+
+class _Source(NamedTuple):
+    """All of a frame but its pixels, which video can give some messages later."""
+
+    number: int
+    recorded: int
+    header: Any
+    viewpoint: Viewpoint
 
 
 class Bag:
@@ -40,25 +54,43 @@ class Bag:
         self.info_topic = camera_info_topic(self.topic)
 
     def __iter__(self) -> Iterator[Frame]:
+        complaints: set[str] = set()
+        is_empty = True
+        for frame in self._frames(complaints):
+            is_empty = False
+            yield frame
+        if is_empty:
+            cause = "; ".join(complaints) or "its video has no key frame"
+            raise InputError(f"{self.path}: no image on {self.topic} can be used: {cause}")
+
+    def _frames(self, complaints: set[str]) -> Iterator[Frame]:
         infos: deque[Any] = deque(maxlen=2 * LOOK_AHEAD_FRAMES)
         tree, locator = TransformTree(), Locator(self._settings, base_topic(self.topic))
-        used, complaints = 0, set()
+        choice, decoder = CameraChoice(self.topic), PacketDecoder[_Source]()
         for number, record in enumerate(self._held_back(infos, tree)):
-            try:
+            with self._skipping(number, complaints):
                 message = self.recording.decode(record)
+                if not choice.accepts(message, record.time / 1e9):
+                    continue
                 viewpoint = locator.locate(message.header, infos, tree)
-                yield self._frame(number, record, message, viewpoint)
-                used += 1
-            except InputError as error:
-                if str(error) not in complaints:
-                    logger.warning(
-                        "%s: skipping frame %d, and any like it: %s", self.path, number, error
-                    )
-                complaints.add(str(error))
-        if not used:
-            raise InputError(
-                f"{self.path}: no image on {self.topic} can be used: {'; '.join(complaints)}"
-            )
+                source = _Source(number, record.time, message.header, viewpoint)
+                if codec_of(message):
+                    yield from starmap(self._frame, decoder.decode(message, source))
+                else:
+                    yield self._frame(source, pixels_of(message))
+        with self._skipping(self.length - 1, complaints):
+            yield from starmap(self._frame, decoder.flush())
+
+    @contextlib.contextmanager
+    def _skipping(self, number: int, complaints: set[str]) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if str(error) not in complaints:
+                logger.warning(
+                    "%s: skipping frame %d, and any like it: %s", self.path, number, error
+                )
+            complaints.add(str(error))
 
     def _choose(self, images: dict[str, int], wanted: str) -> str:
         for name in images:
@@ -100,13 +132,10 @@ class Bag:
                 tree.add(message.transforms, record.topic == "/tf_static")
         yield from waiting
 
-    def _frame(self, number: int, record: Record, message: Any, viewpoint: Viewpoint) -> Frame:
-        time, (camera, pose, _) = nanoseconds(message.header.stamp), viewpoint
-        name, rotation = (
-            camera_frame(message.header, self._settings),
-            pose.rotation if pose else None,
-        )
-        image = pixels_of(message)
+    def _frame(self, source: _Source, image: Array) -> Frame:
+        number, recorded, header, (camera, pose, _) = source
+        time, name = nanoseconds(header.stamp), camera_frame(header, self._settings)
+        rotation = pose.rotation if pose else None
         return PosedFrame(
-            number, time / 1e9, image, camera, rotation, name, time, record.time, pose=pose
+            number, time / 1e9, image, camera, rotation, name, time, recorded, pose=pose
         )
