@@ -19,5 +19,10 @@ COPY . src/irst_ros
 # hadolint ignore=SC1090,SC1091,SC3046
 RUN source "/opt/ros/$ROS_DISTRO/setup.bash" \
     && colcon build \
+    && chmod -R a+rwX /ws \
     && sed -i '/^exec /i source /ws/install/setup.bash' /ros_entrypoint.sh
+# Fast DDS's shared memory does not cross users, so root would hear nothing from the host's camera.
+# Any --user works: the home is writable, and USER spares torch a look at /etc/passwd.
+ENV HOME=/tmp USER=irst
+USER 1000:1000
 CMD ["ros2", "launch", "irst_ros", "irst.launch.py"]
