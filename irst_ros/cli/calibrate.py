@@ -5,7 +5,7 @@ import json
 import math
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from irst_ros.evaluation.calibration import FalseTracks
 
 BLUNT_THRESHOLD = 0.9
+PATH_SETTINGS = ("detector.weights", "tracker.weights", "input.mask")
 
 
 def calibrate(
@@ -63,7 +64,10 @@ def calibrate(
             " At so high a threshold only bright targets are found: look at the footage's tracks"
             " with `irst detect --video`, and mask their cause or fine-tune."
         )
-    values = settings.changes() | {"detector.threshold": threshold}
+    values: dict[str, Any] = settings.changes() | {"detector.threshold": threshold}
+    # The node runs in another folder.
+    for name in filter(values.get, PATH_SETTINGS):
+        values[name] = str(Path(values[name]).expanduser().absolute())
     lines = [f"# {line}" for line in textwrap.wrap(verdict, 98)] + ["/**:", "  ros__parameters:"]
     lines += [f"    {name}: {json.dumps(v, ensure_ascii=False)}" for name, v in values.items()]
     write_atomically(out, "\n".join([*lines, ""]).encode())

@@ -13,13 +13,15 @@ import torch
 from commanding import irst
 from staging import footage, pipeline
 
+from irst_ros import Pipeline
 from irst_ros.detection.architecture import read_detector
 from irst_ros.detection.network.build import load_network
-from irst_ros.experiments.ablations import read_variants, score
+from irst_ros.experiments.ablations import Variant, read_variants, score
 from irst_ros.experiments.baselines import BASELINES, detect
 from irst_ros.models.modules import tensors_of
 from irst_ros.models.weights import write_weights
 from irst_ros.settings import load_settings
+from irst_ros.training.recipe import read_recipe
 from irst_ros.training.tasks import task_for
 
 
@@ -63,15 +65,20 @@ def test_two_processes_train_under_torchrun(recipe, tmp_path, monkeypatch):
     assert max(np.abs(one[name] - other[name]).max() for name in one if "weight" in name) > 1e-4
 
 
-def test_calibrate_finds_a_defect_and_admits_that_the_footage_is_short(tmp_path):
+def test_calibrate_finds_a_defect_and_admits_that_the_footage_is_short(tmp_path, monkeypatch):
     images = [image.copy() for image in footage(frames=90)[0]]
     for image in images:
         image[50, 70] = 9000
     folder, out = write_images(tmp_path / "empty", images), tmp_path / "camera.yaml"
-    output = irst("calibrate", folder, "--out", out, "--false-tracks-per-hour", 6)
+    monkeypatch.chdir(tmp_path)
+    weights = shutil.copy(read_detector().path, tmp_path / "w.safetensors")
+    changes = ["--set", "detector.weights=w.safetensors", "--set", "detector.threshold=0.93"]
+    output = irst("calibrate", folder, "--out", out, "--false-tracks-per-hour", 6, *changes)
     assert "too short to show 6 false tracks an hour; that takes at least 30 minutes" in output
     settings = load_settings(out, [])
-    assert settings.detector.threshold >= 0.7
+    assert settings.detector.threshold > 0.93
+    assert f"Threshold {settings.detector.threshold} gave" in output
+    assert settings.detector.weights == str(weights)
     first = [
         pipeline(input__defects=defects).prepare(images[0], 0, None, None).picture.intensity
         for defects in ("", settings.input.defects)
@@ -116,8 +123,30 @@ def test_each_baseline_prefers_a_spot_to_a_brighter_edge(saliency):
 
 
 @pytest.mark.parametrize("index", [2, 8, 9])
-def test_ablations_with_other_networks_can_be_scored(flight, tmp_path, index):
+def test_an_ablation_is_scored_with_its_own_network(flight, tmp_path, index, monkeypatch):
     variant = read_variants()[index]
     task = task_for(variant.recipe)
     write_weights(tmp_path / "w", task.architecture, tensors_of(task.build()))
-    assert float(score(variant, tmp_path / "w", [flight])["F1 within 3 px"]) < 50  # untrained
+    # An untrained network finds nothing, and so would one that never ran.
+    heatmaps, detect_frame = {}, Pipeline.detect
+
+    def watched(self, frame):
+        heatmap = detect_frame(self, frame)
+        heatmaps.setdefault(self.settings.detector, []).append(heatmap.scores())
+        return heatmap
+
+    monkeypatch.setattr(Pipeline, "detect", watched)
+    row = score(variant, tmp_path / "w", [flight])
+    ((settings, scores),) = heatmaps.items()
+    assert (settings.weights, settings.window) == (
+        str(tmp_path / "w"),
+        variant.recipe.detector.window,
+    )
+    assert len(scores) == 60
+    assert np.isfinite(scores).all()
+    assert float(row["F1 within 3 px"]) < 50
+
+
+def test_an_ablation_with_trained_weights_finds_the_targets(flight):
+    variant = Variant("bundled", read_recipe("fine-tune"))
+    assert float(score(variant, read_detector().path, [flight])["F1 within 3 px"]) > 70
