@@ -24,6 +24,7 @@ setup(
     },
     install_requires=[
         "av>=15",
+        "imagecodecs>=2023.9.18",
         "jinja2>=3",
         "joblib>=1.3",
         "matplotlib>=3.5",
@@ -40,8 +41,10 @@ setup(
         "rosbags>=0.11,<0.12",
         "safetensors>=0.4",
         "scipy>=1.8",
+        "tifffile>=2023.9.18",
         "torch>=2.5,<3",
         "typer>=0.12",
+        "zstandard>=0.19",
     ],
     extras_require={
         "identity": ["trackeval>=1.3"],

@@ -1,5 +1,6 @@
 """File handling that every layer shares."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,18 +12,33 @@ from irst_ros.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 
+NOT_UTF_8 = "this is not UTF-8 text; save it as UTF-8"
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A reader, or a crash, sees the old file or the new one and never half of one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, with or without a byte-order mark."""
+    with contextlib.suppress(UnicodeDecodeError):
+        if "\0" not in (text := path.read_text("utf-8-sig")):
+            return text
+    raise InputError(f"{path}: {NOT_UTF_8}")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.safe_load(path.read_bytes())
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{path}: {NOT_UTF_8}") from error
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {error}") from error
     if not isinstance(content, dict | None):

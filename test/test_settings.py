@@ -15,17 +15,24 @@ def test_the_shipped_parameter_file_holds_the_defaults():
 @pytest.mark.parametrize(
     "text",
     [
-        "detector: {threshold: 0.7}",
-        "detector.threshold: 0.7",
-        "\ufeffdetector:\r\n  threshold: 7e-1\r\n",
-        "/left/irst:\n  ros__parameters:\n    use_sim_time: true\n    detector.threshold: 0.7",
-        "driver: {ros__parameters: {fps: 9}}\nirst: {ros__parameters: {detector.threshold: 0.7}}",
+        "detector: {threshold: 0.637}",
+        "detector.threshold: 0.637",
+        "\ufeffdetector:\r\n  threshold: 637e-3\r\n",
+        "/left/irst:\n  ros__parameters:\n    use_sim_time: true\n    detector.threshold: 0.637",
+        "driver: {ros__parameters: {fps: 9}}\nirst: {ros__parameters: {detector.threshold: 0.637}}",
     ],
 )
 def test_files_then_assignments(tmp_path, text):
     (path := tmp_path / "s.yaml").write_text(text)
-    settings = load_settings(path, ["tracker.coast_seconds=2"])
-    assert (settings.detector.threshold, settings.tracker.coast_seconds) == (0.7, 2.0)
+    settings = load_settings(path, ["tracker.coast_seconds=2.25"])
+    assert settings.changes() == {"detector.threshold": 0.637, "tracker.coast_seconds": 2.25}
+    assert load_settings(path, ["detector.threshold=0.81"]).detector.threshold == 0.81
+
+
+def test_a_file_in_another_encoding_is_told_to_save_as_utf_8(tmp_path):
+    (path := tmp_path / "s.yaml").write_text("# Überflug", "cp1252")
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        load_settings(path)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 from bagging import write_bag
 
-from irst_ros.io.sequences import ImageFolder
+from irst_ros.io.image_folder import ImageFolder
 
 FRAMES = 300
 

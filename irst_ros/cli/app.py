@@ -39,12 +39,19 @@ class _AboveProgressBar(logging.Handler):
         messages.print(level + record.getMessage())
 
 
+def _hang_up(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # a closing terminal sends it twice
+    raise KeyboardInterrupt
+
+
 def run() -> None:
     logger = logging.getLogger("irst_ros")
     logger.addHandler(_AboveProgressBar())
     logger.setLevel(logging.INFO)
     # Like Ctrl-C, so that output files are closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # by nohup
+        signal.signal(signal.SIGHUP, _hang_up)
     try:
         app()
     except (InputError, OSError) as error:

@@ -11,7 +11,7 @@ from irst_ros.errors import InputError
 
 
 def detect(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A video, image folder or bag.")],
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A video, images or a bag.")],
     out: Annotated[
         Path | None, typer.Option(help="A .csv file, or with no suffix a new bag's folder.")
     ] = None,

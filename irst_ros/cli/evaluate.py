@@ -56,6 +56,7 @@ def evaluate(
     """Score the pipeline, or recorded detections, against labels."""
     from irst_ros.evaluation.evaluate import Evaluation
     from irst_ros.evaluation.parallel import Scored, metrics_of, score_all, score_one
+    from irst_ros.io.overwriting import refuse_shadowing
     from irst_ros.io.paths import distinct_names, find_sequences
     from irst_ros.io.truth import Choices
     from irst_ros.pipeline import Pipeline
@@ -72,6 +73,7 @@ def evaluate(
     if not recorded:
         Pipeline(settings)  # so that bad weights give one error, and the export happens once
     if out is not None:
+        refuse_shadowing(out, *found.values())
         out.mkdir(parents=True, exist_ok=True)
     if ray or (jobs != 1 and len(found) > 1):
         answers = score_all(evaluation, list(found.values()), jobs, ray)

@@ -1,4 +1,4 @@
-"""Opens what `irst detect` writes, once it is sure that no input would be lost."""
+"""Opens what `irst detect` writes, once it is sure that nothing would be lost."""
 
 import contextlib
 from collections.abc import Callable
@@ -6,9 +6,9 @@ from pathlib import Path
 
 from irst_ros.cli.common import protect
 from irst_ros.errors import InputError
-from irst_ros.io.detection_csv import HEADER, CsvWriter
+from irst_ros.io.detection_csv import CsvWriter
 from irst_ros.io.frame import Frame, Sequence
-from irst_ros.io.paths import find_labels
+from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
 from irst_ros.io.video_writer import VideoWriter
 from irst_ros.results import Result
 from irst_ros.settings import Settings
@@ -27,13 +27,15 @@ def open_outputs(
 ) -> Write:
     named = (config, settings.detector.weights, settings.tracker.weights, settings.input.mask)
     inputs = [*sequence.files, *(Path(name).expanduser() for name in named if name)]
-    labels = find_labels(sequence.path)
-    if labels and labels.is_file() and not labels.read_bytes().startswith(HEADER.encode()):
-        inputs.append(labels)
     if out is not None and out.suffix.lower() not in ("", ".csv"):
         raise InputError(f"--out {out}: give a .csv file, or a name with no suffix for a bag")
     for path in filter(None, (out, video)):
         protect(inputs, path)
+        refuse_shadowing(path, sequence.path)
+        refuse_replacing(path)
+    if out is not None and video is not None and out.resolve() in video.resolve().parents:
+        raise InputError(f"--video {video} lies inside the bag {out}; choose another place")
+    for path in filter(None, (out, video)):
         path.parent.mkdir(parents=True, exist_ok=True)
     writers: list[Write] = []
     if video is not None:

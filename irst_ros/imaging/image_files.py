@@ -10,6 +10,7 @@ import PIL.Image
 
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
+from irst_ros.imaging import tiff
 from irst_ros.imaging.intensity import check_size
 
 
@@ -22,6 +23,9 @@ def read_image(path: Path) -> Array:
 
 def decode_image(data: bytes) -> Array:
     """Grey or BGR pixels, at the file's own depth."""
+    if data.startswith(tiff.SIGNATURES):
+        with tiff.open_pages(io.BytesIO(data)) as pages:
+            return tiff.pixels_of_page(next(pages))
     try:
         # Pillow reads the size from the header alone, which OpenCV cannot.
         with warnings.catch_warnings():

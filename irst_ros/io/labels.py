@@ -1,13 +1,17 @@
 """Ground truth as text: our CSV, MOT's rows, and the Hui data set's lines."""
 
 import csv
+import logging
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.files import read_text
+
+logger = logging.getLogger(__name__)
 
 CSV_HEADER = r'(?i)(^|[,;\t]) *"?frame"? *([,;\t]|$)'
 MOT_CELL = r"[-+]?[\d.,]+(e[-+]?\d+)?"
@@ -36,20 +40,24 @@ class Labels(dict[int, list[Label]]):
 
 
 def read_labels(path: Path) -> Labels:
-    labels = Labels()
+    labels, lines = Labels(), read_text(path).splitlines()
+    start = [line for line in lines[:20] if line.strip()]
+    is_csv = path.suffix.lower() == ".csv"
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
-        start = [line for line in lines[:20] if line.strip()]
-        if path.suffix.lower() == ".csv" or any(re.search(CSV_HEADER, line) for line in start):
+        if any(re.search(CSV_HEADER, line) for line in start):
             rows = _csv_rows(lines)
-        elif not start or any(map(_is_mot_row, start)):
+        elif (start and _is_mot_row(start[0])) if is_csv else _is_mot_text(start):
             rows, labels.counts_from_one = _mot_rows(lines), True
         else:
-            rows = _hui_rows(lines)
+            rows = _csv_rows(lines) if is_csv else _hui_rows(lines)
         for frame, label in rows:
             labels.setdefault(frame, []).append(label)
-    except (OSError, ValueError, csv.Error) as error:
+    except (ValueError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error
+    identities = [label.track_id for here in labels.values() for label in here]
+    if len(labels) > 2 and len(set(identities)) == len(identities):
+        logger.info("%s: no id occurs twice, so the ids number the rows and are not used", path)
+        labels.update({k: [replace(t, track_id="") for t in here] for k, here in labels.items()})
     return labels
 
 
@@ -66,13 +74,13 @@ def _csv_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
         width, height = (_number(row.get(name) or "0", name, number) for name in "wh")
         if not frame.is_integer() or min(frame, width, height) < 0:
             raise ValueError(f"line {number}: frame must be whole, and frame, w and h not negative")
-        identity = re.sub(r"^(\d+)[.,]0+$", r"\1", row.get("track_id", ""))
+        identity = re.sub(r"^(\d+)[.,]0+$", r"\1", row.get("track_id", row.get("id", "")))
         yield int(frame), Label(x, y, width, height, identity)
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     """The header's line number, delimiter and names. Spreadsheets may put a title above it."""
-    aliases = {"width": "w", "height": "h", "id": "track_id", "track id": "track_id"}
+    aliases = {"width": "w", "height": "h", "track id": "track_id"}
     for number, line in enumerate(lines[:20], 1):
         for delimiter in ",;\t":
             cells = next(csv.reader([line.lower().rstrip(delimiter)], delimiter=delimiter), [])
@@ -93,6 +101,10 @@ def _mot_cells(line: str) -> list[str]:
 def _is_mot_row(line: str) -> bool:
     cells = _mot_cells(line)[:6]
     return len(cells) == 6 and all(re.fullmatch(MOT_CELL, cell, re.IGNORECASE) for cell in cells)
+
+
+def _is_mot_text(start: list[str]) -> bool:
+    return not start or any(map(_is_mot_row, start))
 
 
 def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:

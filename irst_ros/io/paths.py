@@ -1,5 +1,6 @@
 """Tells videos, image folders and bags apart, and finds them and their labels."""
 
+import logging
 import os
 import re
 from collections import Counter
@@ -7,17 +8,31 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.io.frame_names import numbers_in
+from irst_ros.io.tiff_stack import is_stack
+from irst_ros.io.video_writer import annotated_name
 
-IMAGE_SUFFIXES = {".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".pgm"}
-VIDEO_SUFFIXES = {".mp4", ".avi", ".mkv", ".mov", ".webm", ".mpg", ".m4v"}
+logger = logging.getLogger(__name__)
+
+IMAGE_SUFFIXES = {".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+VIDEO_SUFFIXES = {
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv"),
+    *(".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".mxf", ".nut", ".y4m"),
+    *(".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
+}
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
+BAG_WRAPPINGS = (".zstd", ".active")
+"""A compressed file, and one that ROS 1 never finished."""
+MOST_SCREENSHOTS = 9
 LABEL_FOLDER, MASK_ENDING = "data_label", "_masks"
 # Where published data sets keep the labels of an image folder with this name.
 BESIDE = {"img1": "gt/gt.txt", "images": "masks"}
 
 
-def numbers_in(file: Path) -> list[int]:
-    return [int(digits) for digits in re.findall(r"\d+", file.stem)]
+def listed(files: Iterable[Path], most: int = 5) -> str:
+    """Names for a message."""
+    names = sorted(file.name for file in files)
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def files_in(folder: Path, suffixes: set[str]) -> list[Path]:
@@ -26,25 +41,43 @@ def files_in(folder: Path, suffixes: set[str]) -> list[Path]:
     return sorted(files, key=lambda file: (numbers_in(file), file.name))
 
 
+def bare_bag_name(file: Path) -> Path:
+    return Path(file.stem if file.suffix in BAG_WRAPPINGS else file.name)
+
+
+def recording_name(file: Path) -> str:
+    """The parts of one recording differ only in a final number."""
+    return re.sub(r"_\d+$", "", bare_bag_name(file).stem)
+
+
 def bag_files(path: Path) -> list[Path]:
-    return files_in(path, BAG_SUFFIXES) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    files = files_in(path, {*BAG_SUFFIXES, *BAG_WRAPPINGS})
+    return [file for file in files if file.is_file() and is_bag(file)]
 
 
 def is_bag(path: Path) -> bool:
     if not path.is_dir():
-        return path.suffix in BAG_SUFFIXES
-    if files_in(path, IMAGE_SUFFIXES):
-        return False
-    # The parts of one recording differ only in a final number.
-    recordings = {re.sub(r"_\d+$", "", file.stem) for file in bag_files(path) if file.is_file()}
-    return (path / "metadata.yaml").exists() or len(recordings) == 1
+        return bare_bag_name(path).suffix in BAG_SUFFIXES
+    recordings = set(map(recording_name, bag_files(path)))
+    images = files_in(path, IMAGE_SUFFIXES)
+    if (path / "metadata.yaml").exists():
+        return bool(recordings) or not images
+    return len(recordings) == 1 and len(images) <= MOST_SCREENSHOTS
+
+
+def is_sequence(path: Path) -> bool:
+    if path.is_dir():
+        return is_bag(path) or bool(files_in(path, IMAGE_SUFFIXES))
+    return is_bag(path) or path.suffix.lower() in VIDEO_SUFFIXES or is_stack(path)
 
 
 def name_of(sequence: Path) -> str:
     """A MOT sequence keeps its images in `NAME/img1`."""
     sequence = sequence.absolute() if sequence.name not in ("", "..") else sequence.resolve()
     if not sequence.is_dir():
-        return sequence.stem
+        return bare_bag_name(sequence).stem
     return sequence.parent.name if sequence.name == "img1" else sequence.name
 
 
@@ -74,7 +107,7 @@ def find_labels(sequence: Path) -> Path | None:
 
 def _places(sequence: Path, *endings: str) -> list[Path]:
     """Beside a sequence, or in a sibling `data_label` folder."""
-    name, parent = name_of(sequence), Path(os.path.abspath(sequence)).parent  # noqa: PTH100
+    name, parent = name_of(sequence), _absolute(sequence).parent
     return [
         folder / f"{name}{ending}"
         for folder in (parent, parent / LABEL_FOLDER)
@@ -83,10 +116,13 @@ def _places(sequence: Path, *endings: str) -> list[Path]:
 
 
 def find_sequences(paths: Iterable[Path]) -> list[Path]:
-    """Each path that is a sequence, and the sequences below the others."""
+    """Each path that is a sequence, and the sequences below the others. Logs what is left out."""
     found: dict[Path, Path] = {}
     for path in paths:
-        if not (below := _sequences_below(path)):
+        skipped: list[Path] = []
+        below = _sequences_below(path, skipped) if path.is_dir() else [path]
+        _report(skipped, below)
+        if not below:
             raise InputError(f"{path}: no videos, image folders or bags here")
         for sequence in below:
             found.setdefault(sequence.resolve(), sequence)
@@ -97,14 +133,44 @@ def _natural_order(path: Path) -> tuple[str, list[int], str]:
     return re.sub(r"\d+", "", path.name), numbers_in(path), path.name
 
 
-def _sequences_below(path: Path) -> list[Path]:
-    if not path.is_dir() or (is_bag(path) and not files_in(path, {".csv", ".txt"})):
-        return [path]
-    found = sorted(files_in(path, VIDEO_SUFFIXES | BAG_SUFFIXES), key=_natural_order)
-    for child in sorted(path.iterdir(), key=_natural_order):
+def _sequences_below(folder: Path, skipped: list[Path]) -> list[Path]:
+    children = sorted((c for c in folder.iterdir() if c.name[0] != "."), key=_natural_order)
+    files = [child for child in children if not child.is_dir()]
+    found, parts = [], bag_files(folder)
+    if is_bag(folder) and not any(map(find_labels, parts)):
+        found, files = [folder], [f for f in files if f not in parts and f.name != "metadata.yaml"]
+    found += [file for file in files if is_sequence(file) and not _is_annotated(file)]
+    taken = set(found)
+    others = [file for file in files if file not in taken]
+    for child in children:
         holds_labels = child.name in (LABEL_FOLDER, "masks") or child.name.endswith(MASK_ENDING)
-        if child.is_dir() and child not in found and child.name[0] != "." and not holds_labels:
-            found += _sequences_below(child)
+        if child.is_dir() and holds_labels:
+            skipped += child.iterdir() if child.name == LABEL_FOLDER else [child]
+        elif child.is_dir():
+            found += _sequences_below(child, skipped)
+    images = {file for file in others if file.suffix.lower() in IMAGE_SUFFIXES}
     # Beside other sequences, unlabelled pictures are thumbnails and plots.
-    is_sequence = files_in(path, IMAGE_SUFFIXES) and (not found or find_labels(path))
-    return [path, *found] if is_sequence else found
+    if images and folder not in found and (not found or find_labels(folder)):
+        found, others = [folder, *found], [file for file in others if file not in images]
+    skipped += others
+    return found
+
+
+def _is_annotated(file: Path) -> bool:
+    return file.suffix.lower() in VIDEO_SUFFIXES and bool(annotated_name(file))
+
+
+def _report(skipped: list[Path], sequences: list[Path]) -> None:
+    read = {find_labels(sequence) for sequence in sequences}
+    read.update(place for sequence in sequences for place in ignore_places(sequence))
+    by_folder: dict[Path, list[Path]] = {}
+    for file in skipped:
+        if file.name[0] != "." and _absolute(file) not in read:
+            by_folder.setdefault(file.parent, []).append(file)
+    for folder, files in by_folder.items():
+        logger.warning("%s: skipping %s: not footage, nor its labels", folder, listed(files))
+
+
+def _absolute(path: Path) -> Path:
+    """Unlike `resolve`, it leaves a linked sequence where its labels are."""
+    return Path(os.path.abspath(path))  # noqa: PTH100

@@ -22,8 +22,12 @@ TICK = Fraction(1, 90_000)
 SIGNATURE = "Annotated by irst as "
 
 
+def tag_for(path: Path) -> str:
+    return ascii(path.name)
+
+
 def annotated_name(path: Path) -> str:
-    """The name under which `VideoWriter` wrote this file; empty for any other file."""
+    """The tag of the name under which `VideoWriter` wrote it; empty for any other file."""
     with contextlib.suppress(InputError), open_video(path) as container:
         tags = {key.lower(): value for key, value in container.metadata.items()}
         return tags.get("comment", "").partition(SIGNATURE)[2]
@@ -65,7 +69,7 @@ class VideoWriter:
         options = CONTAINER_OPTIONS[suffix] | {"flush_packets": "1"}
         self._size, self._tick = (width, height), 1 / self._rate if suffix == ".avi" else TICK
         container = av.open(str(self._path.absolute()), "w", container_options=options)
-        container.metadata["comment"] = SIGNATURE + ascii(self._path.name)[1:-1]
+        container.metadata["comment"] = SIGNATURE + tag_for(self._path)
         self._stream: Any = container.add_stream("libx264", self._rate, H264)
         codec = self._stream.codec_context
         codec.width, codec.height = width + width % 2, height + height % 2

@@ -40,6 +40,24 @@ def test_mot_text_as_programs_save_it(read, text):
     assert read("a.txt", text) == {2: [Label(12, 20.5, 4, 2, "7")]}
 
 
+def test_mot_rows_may_be_called_csv(read):
+    assert read("a.csv", "2,7,11.5,21,4,2,1,1,1\n") == {2: [Label(12, 20.5, 4, 2, "7")]}
+
+
+def test_an_id_that_numbers_the_rows_is_no_track(read):
+    rows = "".join(f"{k},{k},5,6,1\n" for k in range(4))
+    for last, track_id in (("class", ""), ("track_id", "1")):
+        labels = read("a.csv", f"id,frame,x,y,{last}\n{rows}")
+        assert labels == {k: [Label(5, 6, track_id=track_id)] for k in range(4)}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_other_encodings_are_told_to_save_as_utf_8(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("# Überflug\nframe,x,y", encoding)
+    with pytest.raises(InputError, match=r"a\.csv: .*save it as UTF-8"):
+        read_labels(tmp_path / "a.csv")
+
+
 def test_a_whole_id_is_the_same_with_a_decimal_point(read):
     assert read("a.csv", "frame,x,y,id\n0,1,2,7.0\n") == {0: [Label(1, 2, track_id="7")]}
 

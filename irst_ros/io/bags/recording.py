@@ -1,6 +1,9 @@
 """A bag's topics and messages: MCAP, SQLite or ROS 1; a folder or a bare file; whole or cut."""
 
 import logging
+import shutil
+import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,11 +13,12 @@ from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from zstandard import ZstdError
 
 from irst_ros.errors import InputError
+from irst_ros.io.bags.parts import parts_of, unpacked, unpacked_message
 from irst_ros.io.bags.salvage import Record, salvage
 from irst_ros.io.image_messages import nanoseconds
-from irst_ros.io.paths import bag_files
 
 logger = logging.getLogger(__name__)
 
@@ -40,14 +44,14 @@ class Recording:
         self._parts: list[tuple[Path, bool]] = []
         self._definitions: dict[str, str] = {}
         self._stamps: dict[str, list[int]] = {}
-        # The folder as a whole first: only its metadata says whether messages are compressed.
-        if not (path.is_dir() and self._add_indexed(path)):
-            for file in bag_files(path):
-                if not self._add_indexed(file):
-                    self._add_damaged(file)
+        scratch = Path(tempfile.mkdtemp(prefix="irst-"))
+        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        for part in parts_of(path):
+            if not self._add_indexed(file := unpacked(part, scratch)):
+                self._add_damaged(file, part)
         if not self.counts:
             raise InputError(f"{path}: no message can be read from this bag")
-        self._is_ros1 = self._parts[0][0].suffix == ".bag" and self._parts[0][0].is_file()
+        self._is_ros1 = self._parts[0][0].suffix == ".bag"
         self._types = get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_HUMBLE)
         if TF_MESSAGE not in self._types.types:
             definition = "geometry_msgs/TransformStamped[] transforms"
@@ -81,8 +85,10 @@ class Recording:
             self._types.register({k: v for k, v in types.items() if k not in self._types.types})
         read = self._types.deserialize_ros1 if self._is_ros1 else self._types.deserialize_cdr
         try:
-            return read(record.data, record.type)
-        except SerdeError as error:
+            return read(
+                record.data if self._is_ros1 else unpacked_message(record.data), record.type
+            )
+        except (SerdeError, ZstdError) as error:
             raise InputError(f"a message on {record.topic} is damaged: {error}") from error
 
     def _add_indexed(self, path: Path) -> bool:
@@ -99,7 +105,7 @@ class Recording:
         self._parts.append((path, True))
         return True
 
-    def _add_damaged(self, path: Path) -> None:
+    def _add_damaged(self, path: Path, name: Path) -> None:
         before = self.counts.total()
         try:
             for record in salvage(path):
@@ -108,13 +114,11 @@ class Recording:
             logger.debug("%s ends here: %s", path, error)
         if found := self.counts.total() - before:
             self._parts.append((path, False))
-        logger.warning("%s is cut short or damaged; reading the %d messages in it", path, found)
+        logger.warning("%s is cut short or damaged; reading the %d messages in it", name, found)
 
 
 def _reader(path: Path) -> Any:
-    return (
-        rosbag1.Reader(path) if path.suffix == ".bag" and path.is_file() else rosbag2.Reader(path)
-    )
+    return rosbag1.Reader(path) if path.suffix == ".bag" else rosbag2.Reader(path)
 
 
 def _indexed_records(path: Path, topics: Collection[str]) -> Iterator[Record]:

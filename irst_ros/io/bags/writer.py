@@ -1,18 +1,23 @@
 """Writes the node's topics as a ROS 2 bag."""
 
+import contextlib
+import shutil
 from pathlib import Path
+from typing import Any
 
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
-from irst_ros.errors import InputError
 from irst_ros.io.bags.recording import shipped_types
 from irst_ros.io.frame import Frame
+from irst_ros.io.overwriting import refuse_replacing, result_file
+from irst_ros.io.receipts import Receipt
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
 from irst_ros.settings import CameraSettings
 
+CHUNK_FRAMES = 10
 TOPICS = {
     "/irst/detections": "vision_msgs/msg/Detection2DArray",
     "/irst/tracks": "irst_ros/msg/TrackArray",
@@ -30,18 +35,16 @@ class BagWriter:
     """MCAP, because a file of that kind can still be read when its writer was killed."""
 
     def __init__(self, folder: Path, settings: CameraSettings) -> None:
-        if folder.exists():
-            raise InputError(f"{folder} exists, and a bag is never overwritten")
+        self._folder = folder
         self._store = result_types()
         self._messages = ResultMessages(self._store.types.__getitem__, settings)
-        self._writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
-        self._writer.open()
-        self._connections = [
-            self._writer.add_connection(topic, kind, typestore=self._store)
-            for topic, kind in TOPICS.items()
-        ]
+        self._frames = 0
 
     def write(self, frame: Frame, result: Result) -> None:
+        # Not before the first result, so that a run that cannot start leaves an older bag alone.
+        if not self._frames:
+            self._open()
+        self._frames += 1
         types = self._store.types
         time = round(frame.stamp * 1e9) if frame.nanoseconds is None else frame.nanoseconds
         stamp = types["builtin_interfaces/msg/Time"](*divmod(time, 10**9))
@@ -54,6 +57,29 @@ class BagWriter:
         for connection, message in zip(self._connections, messages, strict=True):
             data = self._store.serialize_cdr(message, connection.msgtype)
             self._writer.write(connection, frame.recorded or time, data)
+        if self._frames % CHUNK_FRAMES == 1:
+            self._flush()
 
     def close(self) -> None:
-        self._writer.close()
+        if self._frames:
+            with contextlib.closing(self._receipt):
+                self._writer.close()
+
+    def _open(self) -> None:
+        refuse_replacing(self._folder)
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
+        self._writer = Writer(self._folder, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._writer.open()
+        self._receipt = Receipt(result_file(self._folder))
+        self._connections = [
+            self._writer.add_connection(topic, kind, typestore=self._store)
+            for topic, kind in TOPICS.items()
+        ]
+
+    def _flush(self) -> None:
+        """Left alone, rosbags holds a megabyte back, which is minutes of results."""
+        storage: Any = self._writer.storage
+        storage.close_chunk()
+        storage.bio.flush()
+        self._receipt.update()

@@ -1,0 +1,83 @@
+"""Refuses labels that cannot belong to their sequence, and labels that would go unread."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from irst_ros.errors import InputError
+from irst_ros.io.frame import Sequence
+from irst_ros.io.labels import Label, Labels
+
+logger = logging.getLogger(__name__)
+
+MOST_OUTSIDE = 0.2
+"""A target that leaves the picture may be labelled a little longer, but not so often as this."""
+EDGE = 3.0
+
+
+def check_frames(labels: Labels, sequence: Sequence, path: Path) -> None:
+    numbers = sequence.numbers or range(sequence.length)
+    if not (numbers and (absent := labels.keys() - set(numbers))):
+        return
+    facts = (
+        f"{path}: it labels frames {min(labels)} to {max(labels)}, and the sequence has"
+        f" frames {numbers[0]} to {numbers[-1]}"
+    )
+    if len(absent) == len(labels):
+        raise InputError(facts)
+    if (min(labels), max(labels)) == (numbers[0] + 1, numbers[-1] + 1):
+        raise InputError(f"{facts}; subtract 1 from each label's frame")
+    logger.warning("%s; skipping the labels of %d frames", facts, len(absent))
+
+
+def check_places(labels: Labels, sequence: Sequence, path: Path) -> None:
+    height, width = next(iter(sequence)).image.shape[:2]
+    every = [label for here in labels.values() for label in here]
+    values = [value for t in every for value in (t.x, t.y, t.width, t.height)]
+    if any(value % 1 for value in values) and max(map(abs, values)) <= 1:
+        raise InputError(
+            f"{path}: no value is above 1, so these are shares of the picture, not pixels;"
+            f" multiply x and w by {width}, and y and h by {height}"
+        )
+    if outside := sum(_is_outside(label, width, height) for label in every):
+        facts = (
+            f"{path}: {outside} of {len(every)} labels lie outside the {width}×{height} picture;"
+            f" x reaches {max(t.x for t in every):g}, and y {max(t.y for t in every):g}"
+        )
+        if outside <= MOST_OUTSIDE * len(every):
+            logger.warning("%s", facts)
+        elif all(frame.image.shape[:2] == (height, width) for frame in sequence):
+            raise InputError(f"{facts}. They must be in pixels of this picture's size")
+
+
+def refuse_other_formats(folder: Path, images: list[Path]) -> None:
+    """A labelled set of images must not pass for one that shows no targets."""
+    for kind, file in _other_labels(folder.absolute(), images):
+        raise InputError(
+            f"{folder}: {file} holds {kind} labels, which cannot be read; write them to"
+            f" {folder.absolute().name}.csv beside the folder, as frame,x,y,w,h in pixels"
+        )
+
+
+def _is_outside(label: Label, width: int, height: int) -> bool:
+    sides = ((label.x, label.width, width), (label.y, label.height, height))
+    return any(abs(at - (side - 1) / 2) > (side + size) / 2 + EDGE for at, size, side in sides)
+
+
+def _other_labels(folder: Path, images: list[Path]) -> Iterator[tuple[str, Path]]:
+    above = folder.parent
+    # The usual layouts are SET/images/, SET/images/train/ and SET/train/.
+    roots = (above, above.parent)
+    names = ("labels", "annotations", "Annotations")
+    homes = [folder, *(above / name for name in names)]
+    homes += [root / name / folder.name for root in roots for name in names]
+    stems = {image.stem for image in images}
+    for home in filter(Path.is_dir, homes):
+        for suffix, kind in ((".txt", "YOLO"), (".xml", "Pascal VOC"), (".json", "JSON")):
+            yield from ((kind, file) for file in home.glob(f"*{suffix}") if file.stem in stems)
+    for home in (folder, above, *(root / name for root in roots for name in names)):
+        for file in filter(Path.is_file, home.glob("*.json")):
+            text = file.read_bytes()
+            some = images[:: len(images) // 10 + 1]
+            if b'"annotations"' in text and any(image.name.encode() in text for image in some):
+                yield "COCO", file

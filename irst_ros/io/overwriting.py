@@ -1,0 +1,47 @@
+"""No output may replace or shadow a recording, labels, or results that somebody has edited."""
+
+from pathlib import Path
+
+from irst_ros.errors import InputError
+from irst_ros.io.paths import LABEL_FOLDER, ignore_places, is_sequence, label_places, name_of
+from irst_ros.io.receipts import is_unedited, receipt_of
+from irst_ros.io.video_writer import annotated_name, tag_for
+
+
+def result_file(bag: Path) -> Path:
+    return bag / f"{bag.name}.mcap"
+
+
+def is_own_result(path: Path) -> bool:
+    """Whether `irst detect` wrote this under this name, and nobody has changed it since."""
+    if path.is_dir():
+        file = result_file(path)
+        own = {file, receipt_of(file), path / "metadata.yaml"}
+        return set(path.iterdir()) <= own and is_unedited(file)
+    if path.suffix.lower() == ".csv":
+        return is_unedited(path)
+    return annotated_name(path) == tag_for(path)
+
+
+def refuse_replacing(output: Path) -> None:
+    is_empty = output.is_file() and not output.stat().st_size
+    if output.exists() and not is_empty and not is_own_result(output):
+        raise InputError(
+            f"{output} exists, and is not an unedited result of `irst detect`;"
+            " choose another name, or delete it"
+        )
+
+
+def refuse_shadowing(output: Path, *sequences: Path) -> None:
+    """Refuse a place where the labels of these sequences, or of its neighbours, are sought."""
+    output = output.parent.resolve() / output.name
+    home = output.parent.parent if output.parent.name == LABEL_FOLDER else output.parent
+    neighbours = [
+        path
+        for path in (home.iterdir() if home.is_dir() else ())
+        if output.name.startswith(name_of(path)) and is_sequence(path) and not is_own_result(path)
+    ]
+    for sequence in (*sequences, *neighbours):
+        places = (*label_places(sequence), *ignore_places(sequence))
+        if output.resolve() in map(Path.resolve, places):
+            raise InputError(f"{output} is where the labels of {sequence} go; choose another name")
