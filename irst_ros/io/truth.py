@@ -51,13 +51,18 @@ def required_labels(sequence: Sequence, choices: Choices) -> Labels:
 
 def _ignored(sequence: Sequence) -> dict[int, list[Label]]:
     path = next(filter(Path.exists, ignore_places(sequence.path)), None)
-    return dict(_fitted(path, sequence)) if path else {}
+    # Such boxes often run on past the last frame and the picture's edge, where they do no harm.
+    return dict(_numbered(path, sequence)) if path else {}
 
 
 def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
     """From the topic that was named, else from files beside it, else from a bag's only labels."""
     if not choices.label_topic and (path := find_labels(sequence.path)):
-        return _fitted(path, sequence)
+        labels = _numbered(path, sequence)
+        check_frames(labels, sequence, path)
+        if path.is_file():
+            check_places(labels, sequence, path)
+        return labels
     if is_bag(sequence.path):
         from irst_ros.io.bags.annotations import bag_labels  # rosbags takes a while to import
 
@@ -69,14 +74,11 @@ def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
     return None
 
 
-def _fitted(path: Path, sequence: Sequence) -> Labels:
+def _numbered(path: Path, sequence: Sequence) -> Labels:
     """Labels by the sequence's own frame numbers."""
     labels = read_masks(path, sequence) if path.is_dir() else read_labels(path)
     if labels.counts_from_one:
         labels = Labels({_number_at(k - 1, sequence.numbers): here for k, here in labels.items()})
-    check_frames(labels, sequence, path)
-    if not path.is_dir():
-        check_places(labels, sequence, path)
     return labels
 
 

@@ -95,8 +95,9 @@ def test_labels_that_are_only_doubtful_give_warnings(truth_of, caplog):
 
 def test_boxes_to_ignore_come_with_the_labels_or_alone(truth_of, tmp_path):
     truth_of([(0, 5, 5)])
-    labels = truth_of([(3, 9, 8, 4, 2)], "a.ignore.csv", "frame,x,y,w,h")
-    assert (labels, labels.ignored) == ({0: [Label(5, 5)]}, {3: [Label(9, 8, 4, 2)]})
+    labels = truth_of([(3, 9, 8, 4, 2), (11, 900, 8, 4, 2)], "a.ignore.csv", "frame,x,y,w,h")
+    assert labels == {0: [Label(5, 5)]}
+    assert labels.ignored == {3: [Label(9, 8, 4, 2)], 11: [Label(900, 8, 4, 2)]}
     (tmp_path / "a.csv").unlink()
     alone = labels_of(open_sequence(tmp_path / "a.mp4"), Choices())
     assert (alone, alone.ignored) == ({}, labels.ignored)
