@@ -127,9 +127,11 @@ def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
 def _hui_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
     """Lines of `frame:K COUNT object:ID X Y ...`."""
     frames = 0
-    for number, line in enumerate(lines, 1):
+    for number, saved in enumerate(lines, 1):
+        # A spreadsheet may have saved it with quotes, semicolons or commas.
+        line = re.sub('[";,]' if re.match(r"[^\t ;]*,", saved) else '[";]', " ", saved)
         if not (match := re.match(r"\s*frame:\s*(\d+)(?:\s+(\d+))?(.*)", line, re.IGNORECASE)):
-            if frames and line.strip():
+            if (frames and line.strip()) or "object:" in line:
                 raise ValueError(f"line {number} does not start with 'frame:K'")
             continue
         frames += 1

@@ -62,6 +62,14 @@ def test_a_whole_id_is_the_same_with_a_decimal_point(read):
     assert read("a.csv", "frame,x,y,id\n0,1,2,7.0\n") == {0: [Label(1, 2, track_id="7")]}
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["frame:4,1,object:1,7.5,8", "frame:4;1;object:1;7,5;8", '"frame:4"\t"object:1"\t7,5\t8'],
+)
+def test_huis_format_as_spreadsheets_save_it(read, line):
+    assert read("a.txt", line) == {4: [Label(7.5, 8, track_id="1")]}
+
+
 def test_huis_format_with_its_quirks(read):
     text = (
         "0\tdata8\t4\t2\t\r\nframe:0\t2\tobject:1\t7\t8\t\tobject:2 9 10\r\n"
@@ -77,6 +85,7 @@ def test_huis_format_with_its_quirks(read):
         ("a.csv", "1,2,3", "no header"),
         ("a.csv", "frame,x,y\n1,2,nan", "line 2: y is 'nan'"),
         ("a.csv", "frame,x,y\n1,2,5,3,5", "line 2 has 5 cells"),
+        ("a.txt", "frme:0 1 object:1 3 4\nframe:1 0", "line 1 does not start"),
         ("a.txt", "frame:1 2 object:1 3 4", "counts 2 targets but lists 1"),
     ],
 )
