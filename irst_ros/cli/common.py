@@ -35,7 +35,7 @@ Assignments = Annotated[
 Fps = Annotated[
     float | None,
     typer.Option(
-        callback=positive, help="Frames per second. Default: a video's own; 30 for images."
+        callback=positive, help="Frames per second. Default: the input's own stamps, else 30."
     ),
 ]
 Radius = Annotated[
