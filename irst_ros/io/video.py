@@ -53,7 +53,7 @@ class Video:
 
     def __iter__(self) -> Iterator[Frame]:
         pixels, decoding = VideoPixels(), _Decoding()
-        count, last_number, last_time = 0, 0, None
+        count, last_number, last_time, is_steady = 0, 0, None, True
         elapsed: Any = 0  # a fraction, so that no rounding adds up
         with open_video(self.path) as container:
             for number, time, frame in decoding.frames(container):
@@ -61,6 +61,10 @@ class Video:
                     is_known = None not in (time, last_time) and time > last_time
                     elapsed += time - last_time if is_known else (number - last_number) / self._rate
                 count, last_number, last_time = count + 1, number, time
+                # Damage can hide how many packets were lost, but at a steady rate the time tells.
+                due = round(elapsed * self._rate)
+                is_steady = is_steady and (decoding.is_damaged or number == due)
+                number = max(number, due) if is_steady else number
                 # Phones store the picture as the sensor saw it, with the turn that sets it upright.
                 image = np.ascontiguousarray(np.rot90(pixels(frame), round(frame.rotation / 90)))
                 stamp = float(elapsed) if self._has_own_stamps else number / self.fps

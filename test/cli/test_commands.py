@@ -1,4 +1,3 @@
-
 import cv2
 import pytest
 from bagging import START, write_bag
@@ -11,9 +10,9 @@ from irst_ros.io.sequences import open_sequence
 def test_a_folder_and_a_bag_give_the_same_rows_and_a_bag_can_be_written(flight, tmp_path):
     bag = write_bag(tmp_path / "bag", [frame.image for frame in open_sequence(flight)], yaw=1.0)
     irst("detect", flight, "--out", tmp_path / "folder.csv", "--video", tmp_path / "a.mp4")
-    irst("detect", bag, "--out", tmp_path / "bag.csv")
+    irst("detect", bag, "--out", tmp_path / "from_bag.csv")
     irst("detect", bag, "--out", tmp_path / "out", "--set", "camera.fixed_frame=map")
-    from_folder, from_bag = rows(tmp_path / "folder.csv"), rows(tmp_path / "bag.csv")
+    from_folder, from_bag = rows(tmp_path / "folder.csv"), rows(tmp_path / "from_bag.csv")
     assert ",".join(from_folder[0]) == "frame,stamp,x,y,w,h,score,track_id"
     assert [row | {"stamp": 0} for row in from_folder] == [row | {"stamp": 0} for row in from_bag]
     assert cv2.VideoCapture(str(tmp_path / "a.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 60

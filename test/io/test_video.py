@@ -186,3 +186,17 @@ def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path):
     path = write_video(tmp_path / "a.avi", ramps(2), "ffv1", "gray")
     path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xc9\xe3\xcf\xf1"))
     assert len(list(open_sequence(path))) == 2
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.ts"])
+def test_where_whole_packets_vanish_the_stamps_give_the_numbers(tmp_path, name, caplog):
+    noise = np.random.default_rng(0).integers(0, 20, (40, 48, 64), np.uint8)
+    path = write_video(tmp_path / name, ramps(40) + noise, options=NO_B_FRAMES)
+    content, packets = bytearray(path.read_bytes()), packets_of(path)
+    start, end = packets[13][1] + 400, packets[17][1]
+    content[start:end] = bytes(end - start)
+    path.write_bytes(content)
+    frames = list(open_sequence(path))
+    assert len(frames) < 39
+    assert (frames[-1].number, frames[-1].stamp) == (39, pytest.approx(39 / 25))
+    assert "damaged" in caplog.text
