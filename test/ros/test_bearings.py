@@ -38,7 +38,7 @@ def link(index, parent, child, rotation, position=(0.0, 0.0, 0.0)):
 
 def first_track(bench, camera, index):
     tracks = bench.exchange(camera, message(picture(index), index)).tracks
-    return tracks[0] if tracks else None
+    return next((t for t in tracks if t.state in (t.CONFIRMED, t.COASTING)), None)
 
 
 def test_each_image_gets_the_camera_info_of_its_own_time_and_size(start):
