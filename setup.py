@@ -16,6 +16,7 @@ setup(
     package_data={
         "irst_ros": ["py.typed"],
         "irst_ros.detection": ["bundled/*"],
+        "irst_ros.appearance": ["bundled/*"],
         "irst_ros.tracking": ["bundled/*"],
         "irst_ros.evaluation": ["*.jinja"],
         "irst_ros.experiments": ["*.yaml"],

@@ -1,20 +1,31 @@
 """A frame's whole way through. The node, the commands and the benchmarks all call this."""
 
+import math
 import threading
 from dataclasses import replace
 
+import numpy as np
+
+from irst_ros.appearance.correlation import REACH
+from irst_ros.appearance.crops import region_around
 from irst_ros.arrays import Array
 from irst_ros.detection.detector import Detector
-from irst_ros.detection.heatmap import Heatmap
 from irst_ros.errors import InputError
+from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.preparation import Preparation, PreparedFrame
 from irst_ros.locating.bearings import bearings
 from irst_ros.locating.camera import CameraModel
 from irst_ros.locating.poses import Pose
+from irst_ros.measuring import Measurer
 from irst_ros.results import Result, Status
 from irst_ros.settings import Settings, is_live
+from irst_ros.tracking.hypothesis import Hypothesis
+from irst_ros.tracking.lock import RecentFrames
+from irst_ros.tracking.measurements import Roi, Scan, Step
+from irst_ros.tracking.report import is_reported, to_detection, to_track
+from irst_ros.tracking.score import ScoreModel
 from irst_ros.tracking.tracker import Tracker
-from irst_ros.tracking.tracks import TrackState
+from irst_ros.tracking.tracks import Track, TrackState
 
 LONGEST_SHUTTER = 1.0
 
@@ -22,20 +33,30 @@ LONGEST_SHUTTER = 1.0
 class Pipeline:
     """Finds and follows targets in one camera's frames.
 
-    Any thread may call `process`, `lock`, `unlock`, `reset` and `retune`. The three stages of
-    `process` share no state, so each can also run in a thread of its own, a frame apart.
+    Any thread may call `process`, `lock`, `unlock`, `reset` and `retune`. The two stages of
+    `process` share no state, so `prepare` can also run in a thread of its own, some frames ahead.
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self._preparation = Preparation(self.settings)
-        self._detector = Detector(self.settings.detector, self.settings.input.polarity == "both")
-        self._tracker = Tracker(self.settings)
+        self._detector = Detector(self.settings.detector, self.settings.input.polarity)
+        self._measurer = Measurer(self.settings, self._detector)
+        self._tracker = self.new_tracker(self.settings)
         self._between_frames = threading.Lock()
+        self._picture: Picture | None = None
+        self._recent, self._seconds = RecentFrames(), 0.0
+        self._early_lock: tuple[int, float, float] | None = None
 
     @property
     def engine_name(self) -> str:
         return self._detector.engine.name
+
+    def new_tracker(self, settings: Settings) -> Tracker:
+        """One to replay this pipeline's scans to."""
+        architecture = self._detector.architecture
+        model = ScoreModel.bundled(architecture.has_verifier)
+        return Tracker(settings, architecture.score_gain, model)
 
     def process(
         self,
@@ -53,7 +74,7 @@ class Pipeline:
         with self._between_frames:
             frame = self.prepare(image, stamp, camera, rotation)
             try:
-                return self.track(frame, self.detect(frame))
+                return self.track(frame)
             except BaseException:
                 self._preparation.reset()  # the stages are out of step now
                 raise
@@ -66,31 +87,60 @@ class Pipeline:
             rotation = Pose.from_rotation(rotation)
         return self._preparation(image, float(stamp), camera, rotation)
 
-    def detect(self, frame: PreparedFrame) -> Heatmap | None:
-        """Sample older frames, align them, and fuse them in time."""
-        if frame.is_repeat or self.settings.tracker.mode == "attention":
-            return None
+    def track(self, frame: PreparedFrame) -> Result:
+        """Propose, verify beside the attention tracker, update the tracks, and give bearings."""
+        if frame.is_repeat:
+            return self._located(self._repeated(frame), frame)
+        picture, step, tracker = frame.picture, _step_of(frame), self._tracker
         if frame.position == 0:
-            self._detector.restart(frame.picture.conditioned.shape, frame.picture.visible)
-        return self._detector.detect(frame.picture, frame.motion)
-
-    def track(self, frame: PreparedFrame, heatmap: Heatmap | None) -> Result:
-        """Fuse the heatmap with the attention tracker's ROIs, and give each track a bearing."""
-        if frame.is_repeat:  # which is no new evidence
-            tracks = [track for track in self._last.tracks if track.state != TrackState.LOST]
-            status = Status.BLIND if frame.interval > LONGEST_SHUTTER else self._last.status
-            return self._located(replace(self._last, tracks=tracks, status=status), frame)
-        detections, tracks, responses = self._tracker.update(frame, heatmap)
+            self._restart(picture)
+        self._picture, self._seconds = picture, self._seconds + step.seconds
+        heatmap = None
+        if self.settings.tracker.mode != "attention":
+            heatmap = self._detector.propose(picture, frame.motion, step.seconds)
+        rois = tracker.predict(step)
+        scan = Scan(step, self._measurer.measure(picture, step, heatmap, rois))
+        hypotheses = tracker.update(scan)
+        self._recent.add(frame.stamp, step, tracker.tracks)
+        if self._early_lock is not None:
+            (track_id, x, y), self._early_lock = self._early_lock, None
+            self._lock_new(picture, track_id, *(np.array([x, y]) - picture.origin))
+            hypotheses = [*(t for t in hypotheses if t.state == TrackState.LOST), *tracker.tracks]
+        taken = {t.id: t.latest for t in tracker.tracks if not (t.unseen or t.is_shared)}
+        self._measurer.remember(picture, rois, [t.roi() for t in tracker.tracks], taken)
+        tracks = _tracks_of(hypotheses, rois, picture)
         status = Status.RUNNING
-        if frame.picture.is_flat:
+        if picture.is_flat:
             status = Status.BLIND
-        elif frame.position < self.settings.detector.window:
+        elif self._seconds <= self.settings.detector.window_seconds:
             status = Status.WARMING_UP
-        shape, origin = frame.picture.source_shape, frame.picture.origin
         self._last: Result = Result(
-            detections, tracks, status, shape, origin, heatmap, responses, frame.motion.quality
+            [to_detection(track) for track in tracks if is_reported(track)],
+            tracks,
+            status,
+            picture.source_shape,
+            picture.origin,
+            heatmap,
+            list(self._measurer.latest_responses.values()),
+            frame.motion.quality,
+            scan=scan,
         )
         return self._located(self._last, frame)
+
+    def _restart(self, picture: Picture) -> None:
+        self._detector.restart(picture.conditioned.shape, picture.visible)
+        self._tracker.end_all()
+        self._measurer.clear()
+        self._recent, self._seconds = RecentFrames(), 0.0
+
+    def _repeated(self, frame: PreparedFrame) -> Result:
+        """The same picture is no new evidence. Once it has frozen, nothing can be seen in it."""
+        if frame.interval <= LONGEST_SHUTTER:
+            tracks = [track for track in self._last.tracks if track.state != TrackState.LOST]
+            return replace(self._last, tracks=tracks, scan=None)
+        self._tracker.end_all()
+        tracks = _tracks_of(self._tracker.take_ended(), [], frame.picture)
+        return replace(self._last, detections=[], tracks=tracks, status=Status.BLIND, scan=None)
 
     def _located(self, result: Result, frame: PreparedFrame) -> Result:
         if frame.camera is None or (self.settings.camera.fixed_frame and frame.pose is None):
@@ -99,28 +149,64 @@ class Pipeline:
         tracks = [replace(track, bearing=bearing) for track, bearing in pairs]
         return replace(result, tracks=tracks, has_bearings=True)
 
-    def lock(self, x: float | None = None, y: float | None = None, *, track_id: int = 0) -> int:
+    def lock(
+        self,
+        x: float | None = None,
+        y: float | None = None,
+        *,
+        track_id: int = 0,
+        stamp: float | None = None,
+    ) -> int:
         """Follow the object at a pixel, or a track, whatever the detector says. Returns its id.
 
-        The pixel is one of the latest frame, or of the first if there has been none yet.
+        The pixel is one of the frame with that `stamp`, or else of the latest frames, or of the
+        first if there has been none yet.
         """
         with self._between_frames:
-            if track_id:
-                return self._tracker.lock_track(track_id)
-            if x is None or y is None:
-                raise InputError("a lock needs a pixel's x and y, or a track id")
-            return self._tracker.lock_pixel(x, y)
+            if (mode := self.settings.tracker.mode) not in ("fused", "attention"):
+                raise InputError(f"tracker.mode '{mode}' has no attention tracker to lock with")
+            if not track_id:
+                if x is None or y is None:
+                    raise InputError("a lock needs a pixel's x and y, or a track id")
+                if not (math.isfinite(x) and math.isfinite(y) and min(x, y) >= -0.5):
+                    raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the picture")
+                if self._picture is None:
+                    self._early_lock = self._tracker.new_id(), x, y
+                    return self._early_lock[0]
+                x, y = (np.array([x, y]) - self._picture.origin).tolist()
+                living = {track.id for track in self._tracker.tracks}
+                if not (track_id := self._recent.track_at(x, y, stamp, living)):
+                    track_id = self._tracker.new_id()
+                    self._lock_new(self._picture, track_id, *self._recent.now(x, y, stamp))
+            self._tracker.lock(track_id)
+            assert self._picture is not None
+            self._measurer.remember(self._picture, [], [t.roi() for t in self._tracker.tracks], {})
+            return track_id
+
+    def _lock_new(self, picture: Picture, track_id: int, x: float, y: float) -> None:
+        """Begin a track. One that began in this very frame, on the same object, gives way."""
+        tracks = self._tracker.tracks
+        same = [
+            t
+            for t in tracks
+            if not t.age and math.dist((x, y), (t.filter.x, t.filter.y)) < 3 + t.size / 2
+        ]
+        at = same[0].latest if same else self._measurer.object_at(picture, x, y)
+        self._tracker.tracks = [track for track in tracks if track not in same]
+        self._tracker.lock(track_id, at)
 
     def unlock(self) -> None:
-        """Let the locked track live or end by its evidence, like any other."""
+        """Let the locked track live or end by its score, like any other."""
         with self._between_frames:
+            self._early_lock = None
             self._tracker.unlock()
 
     def reset(self) -> None:
-        """Forget all frames and tracks. Ids go on counting."""
+        """Forget all frames and tracks. The next result gives them as lost. Ids go on counting."""
         with self._between_frames:
             self._preparation.reset()
-            self._tracker.clear()
+            self._tracker.end_all()
+            self._picture = self._early_lock = None
 
     def retune(self, settings: Settings) -> None:
         """Change the settings that may change between frames: the thresholds."""
@@ -130,3 +216,21 @@ class Pipeline:
                 raise InputError(f"{name} cannot change while frames are being processed")
         with self._between_frames:
             self.settings = self._tracker.settings = settings
+
+
+def _step_of(frame: PreparedFrame) -> Step:
+    motion, shape = frame.motion, frame.picture.conditioned.shape
+    return Step(
+        frame.interval, np.linalg.inv(motion.to_previous), motion.error, motion.doubt, shape
+    )
+
+
+def _tracks_of(hypotheses: list[Hypothesis], rois: list[Roi], picture: Picture) -> list[Track]:
+    sought, tracks = {roi.track_id: roi for roi in rois}, []
+    left, top = picture.origin.tolist()
+    for hypothesis in hypotheses:
+        roi = sought.get(hypothesis.id) or hypothesis.roi()
+        (x, y), cell, *_ = region_around(roi.x, roi.y, roi.size)
+        square = float(x), float(y), (2 * REACH + 1) * cell
+        tracks.append(to_track(hypothesis, left, top, square))
+    return tracks

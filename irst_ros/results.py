@@ -3,9 +3,10 @@
 import enum
 from dataclasses import dataclass
 
+from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import Heatmap
-from irst_ros.tracking.response import Response
+from irst_ros.tracking.measurements import Scan
 from irst_ros.tracking.tracks import Detection, Track
 
 
@@ -32,3 +33,5 @@ class Result:
     """The share of corners that agree on the camera's motion."""
     has_bearings: bool = False
     """Whether the frame had the camera model, and the pose, that bearings need."""
+    scan: Scan | None = None
+    """What the tracker was given, which can be replayed; None for a repeated frame."""

@@ -7,10 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
-from irst_ros.detection.heatmap import Heatmap
 from irst_ros.imaging.preparation import PreparedFrame
 from irst_ros.io.frame import Frame
-from irst_ros.io.image_messages import PosedFrame
 from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
 
@@ -24,16 +22,9 @@ def process_all(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Generator[tuple[Frame, Result], None, None]:
     """The same results as `pipeline.process` gives, sooner."""
-    with closing(detect_all(pipeline, frames)) as detected:
-        for frame, prepared, heatmap in detected:
-            yield frame, pipeline.track(prepared, heatmap)
-
-
-def detect_all(
-    pipeline: Pipeline, frames: Iterable[Frame]
-) -> Generator[tuple[Frame, PreparedFrame, Heatmap | None], None, None]:
     with closing(_ahead(_prepared(pipeline, frames))) as prepared:
-        yield from _ahead((frame, ready, pipeline.detect(ready)) for frame, ready in prepared)
+        for frame, ready in prepared:
+            yield frame, pipeline.track(ready)
 
 
 def _prepared(
@@ -41,10 +32,9 @@ def _prepared(
 ) -> Generator[tuple[Frame, PreparedFrame], None, None]:
     fixed_frame = pipeline.settings.camera.fixed_frame
     for position, frame in enumerate(frames):
-        pose = frame.pose if isinstance(frame, PosedFrame) else frame.rotation
-        if fixed_frame and position == 0 and pose is None and not isinstance(frame, PosedFrame):
+        if fixed_frame and position == 0 and frame.recorded is None:  # which only a bag gives
             logger.warning("no bearings: this input has no tf to give the frame '%s'", fixed_frame)
-        yield frame, pipeline.prepare(frame.image, frame.stamp, frame.camera, pose)
+        yield frame, pipeline.prepare(frame.image, frame.stamp, frame.camera, frame.pose)
 
 
 def _ahead(items: Generator[Item, None, None]) -> Generator[Item, None, None]:

@@ -1,16 +1,18 @@
 """One model of the settings, for ROS parameters, YAML files, `--set` and the reference."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_validator, model_validator
 from pydantic.fields import FieldInfo
 
 from irst_ros.errors import InputError
 from irst_ros.files import read_yaml, validated
 
+RENAMED = ("detector.window", "detector.memory")
 LIVE: dict[str, Any] = {"live": True}
 Sampling = Literal["adaptive", "uniform", "random"]
 
@@ -20,10 +22,11 @@ class Section(BaseModel):
 
 
 class InputSettings(Section):
-    polarity: Literal["hot", "cold", "both"] = Field(
-        default="hot",
-        description="`hot` finds bright targets, and `cold` dark ones, as in black-hot video."
-        " `both` runs the detector twice.",
+    polarity: Literal["auto", "hot", "cold", "both"] = Field(
+        default="auto",
+        description="`hot` finds only bright targets, and `cold` only dark ones, as in black-hot"
+        " video. `auto` is `both`, or `hot` for one-stage weights,"
+        " which take twice as long for both.",
     )
     crop_top: int = Field(default=0, ge=0, description="Rows to ignore at the top.")
     crop_bottom: int = Field(default=0, ge=0, description="Rows to ignore at the bottom.")
@@ -53,11 +56,18 @@ class DetectorSettings(Section):
         default=0.7,
         gt=0,
         lt=1,
-        description="Peaks above this score count towards a new track, and those below against it.",
+        description="Measurements above this score count towards a track, and those below against.",
         json_schema_extra=LIVE,
     )
+    still_targets: tuple[str, ...] = Field(
+        default=(),
+        description="Kinds of object that are reported even at rest. The `two-stage` weights know"
+        " `person`. `--set` takes names with commas between them.",
+    )
     weights: str = Field(
-        default="", description="A weights file from `irst train`; empty for the bundled one."
+        default="",
+        description="A weights file from `irst train`; empty for the bundled one-stage weights, or"
+        " `two-stage` for the bundled ones with a verifier.",
     )
     engine: Literal["auto", "cuda", "openvino", "onnxruntime", "torch"] = Field(
         default="auto",
@@ -67,17 +77,20 @@ class DetectorSettings(Section):
     threads: int = Field(
         default=0, ge=0, le=256, description="CPU threads for the network; 0 for up to four."
     )
-    window: int = Field(
-        default=20, ge=1, le=200, description="Recent frames to sample from: the paper's n × μ."
+    window_seconds: float = Field(
+        default=0.67,
+        gt=0,
+        le=7,
+        description="How far back frames are sampled from: the paper's n × μ frames.",
     )
     sampling: Sampling = Field(
         default="adaptive", description="How frames are chosen from the window."
     )
-    memory: int = Field(
-        default=96,
+    memory_seconds: float = Field(
+        default=3.2,
         ge=0,
-        le=10000,
-        description="How many frames back the oldest reference may lie. It shows slow targets.",
+        le=400,
+        description="How far back the oldest reference frame may lie. It shows slow targets.",
     )
     cache_megabytes: int = Field(
         default=256,
@@ -91,6 +104,24 @@ class DetectorSettings(Section):
         default=500, ge=1, le=10000, description="Peaks per frame; the strongest are kept."
     )
 
+    @field_validator("still_targets", mode="before")
+    @classmethod
+    def _split_names(cls, value: Any) -> Any:
+        """ROS gives an empty list as None."""
+        return re.findall(r"[^\s,\[\]\"']+", value) if isinstance(value, str) else value or ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, values: Any) -> Any:
+        """Format version 1 counted the history in frames, of a 30 Hz camera."""
+        if isinstance(values, dict):
+            values = dict(values)
+            for old in values.keys() & {name.partition(".")[2] for name in RENAMED}:
+                values[f"{old}_seconds"] = round(
+                    TypeAdapter(int).validate_python(values.pop(old)) / 30, 2
+                )
+        return values
+
 
 class TrackerSettings(Section):
     mode: Literal["fused", "kalman", "attention", "none"] = Field(
@@ -102,14 +133,14 @@ class TrackerSettings(Section):
         default=4.0,
         ge=0,
         le=12,
-        description="The log-odds above the threshold that a track gathers before it is reported.",
+        description="The track score, in log-odds, at which a track is first reported.",
         json_schema_extra=LIVE,
     )
     coast_seconds: float = Field(
         default=1.0,
         gt=0,
         le=60,
-        description="How long a well-established track outlives its last sighting.",
+        description="How long a well-established track outlives its last measurement.",
         json_schema_extra=LIVE,
     )
     max_tracks: int = Field(
@@ -186,7 +217,7 @@ class Settings(Section):
         """A copy with `values`, by dotted or nested name. Errors name `origin`."""
         known, nested = fields(), self.model_dump()
         for name, value in _flatten(values):
-            if name not in known:
+            if name not in known and name not in RENAMED:
                 raise InputError(f"{origin}: there is no setting '{name}'{_hint(name, known)}")
             section, key = name.split(".")
             nested[section][key] = value

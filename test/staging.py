@@ -80,3 +80,7 @@ def ids(results):
 
 def positions(results):
     return [[(round(d.x, 2), round(d.y, 2)) for d in result.detections] for result in results]
+
+
+def states(results, track_id):
+    return [t.state for result in results for t in result.tracks if t.id == track_id]

@@ -12,9 +12,10 @@ from irst_ros.errors import FROM_ROS
 PACKAGE = Path(__file__).parents[1] / "irst_ros"
 # Each part may import those before it.
 LAYERS = [
-    *("arrays", "errors", "files", "clock", "settings", "locating", "imaging", "models"),
-    *("detection", "tracking", "results", "pipeline", "io", "running", "views", "simulation"),
-    *("training", "evaluation", "experiments", "msg", "srv", "ros", "cli", "__main__"),
+    *("arrays", "errors", "files", "clock", "settings", "locating", "tracking", "imaging"),
+    *("models", "detection", "appearance", "measuring", "results", "pipeline", "io", "running"),
+    *("views", "simulation", "training", "evaluation", "experiments", "msg", "srv", "ros", "cli"),
+    "__main__",
 ]
 
 PROGRAM = """
@@ -40,6 +41,12 @@ def test_imports_run_one_way():
     assert parts <= set(LAYERS)
     ours = {(part, name[1]) for part, name in imports() if name[0] == "irst_ros"}
     assert not [pair for pair in ours if LAYERS.index(pair[0]) < LAYERS.index(pair[1])]
+
+
+def test_the_tracker_imports_no_image_code():
+    used = {name[name[0] == "irst_ros"] for part, name in imports() if part == "tracking"}
+    assert "numpy" in used
+    assert not used & {"cv2", "PIL", "torch", "imaging", "detection", "appearance"}
 
 
 def test_only_the_ros_folder_imports_ros():

@@ -119,8 +119,8 @@ def test_only_thresholds_change_between_frames():
     assert runner.process(images[0], 0).detections
     runner.retune(runner.settings.updated({"detector.threshold": 0.9999}))
     assert not runner.process(images[1], 0.1).detections
-    with pytest.raises(InputError, match="window cannot change"):
-        runner.retune(runner.settings.updated({"detector.window": 5}))
+    with pytest.raises(InputError, match="window_seconds cannot change"):
+        runner.retune(runner.settings.updated({"detector.window_seconds": 5}))
 
 
 def test_overlapping_the_stages_changes_no_result():

@@ -48,7 +48,9 @@ def test_no_form_or_fault_starts_or_ends_a_track(eight_bit, name):
 def test_a_repeated_frame_repeats_the_answer_and_a_long_freeze_is_blind():
     images, _ = ordinary()
     results = run(images[:30] + [images[29].copy()] * 40)
-    assert all(result.detections == results[29].detections for result in results[30:])
+    assert results[29].detections
+    assert all(result.detections == results[29].detections for result in results[30:59])
+    assert not ids(results[61:])
     assert (results[40].status, results[-1].status) == (Status.RUNNING, Status.BLIND)
 
 
@@ -113,10 +115,12 @@ def test_a_mask_hides_the_robots_own_frame(tmp_path):
         run([images[0][:100]], input__mask=path)
 
 
-def test_both_polarities():
+def test_both_polarities_or_one():
     images, labels = footage(target((50, 70)), target((140, 130), (-0.7, 0.2), peak=-60))
     assert score(run(images, input__polarity="both"), labels).f1 > 0.95
-    assert score(run(images), labels).recall == pytest.approx(0.5, abs=0.03)
+    for index, polarity in enumerate(["hot", "cold"]):
+        own = [frame[index : index + 1] for frame in labels]
+        assert score(run(images, input__polarity=polarity), own).f1 > 0.95
 
 
 def test_a_rendered_scene_without_noise():

@@ -4,7 +4,7 @@ import json
 import sys
 import textwrap
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -24,12 +24,14 @@ Live parameters change between frames. The others change only while the node is 
 | Name | Default | Allowed | Live | Meaning |
 |---|---|---|---|---|
 """
+EMPTY_LIST = '""'
+"""ROS cannot read an empty list from a parameter file."""
 BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
 
 def _choices(annotation: object) -> list[object]:
     choices: list[object] = []
-    for part in get_args(annotation):
+    for part in () if get_origin(annotation) is tuple else get_args(annotation):
         choices += ["true", "false"] if part is bool else get_args(part) or [part]
     return choices
 
@@ -60,7 +62,7 @@ def parameter_file() -> str:
         lines.append(f"    {section}:")
         for name, field in type(values).model_fields.items():
             lines += [f"      # {line}" for line in textwrap.wrap(field.description, 90)]
-            lines.append(f"      {name}: {json.dumps(field.default)}")
+            lines.append(f"      {name}: {json.dumps(field.default).replace('[]', EMPTY_LIST)}")
     return "\n".join(lines) + "\n"
 
 

@@ -19,7 +19,7 @@ def export(
 ) -> None:
     """Write the detector as ONNX."""
     from irst_ros.detection.architecture import read_detector
-    from irst_ros.detection.network.build import export_network
+    from irst_ros.detection.network.build import export_network, export_verifier
     from irst_ros.files import write_atomically
     from irst_ros.imaging.intensity import check_size
     from irst_ros.settings import load_settings
@@ -36,3 +36,6 @@ def export(
         shape = height, width
     write_atomically(out, export_network(weights, settings.refine_alignment, shape))
     common.messages.print(f"wrote {out}")
+    if weights.architecture.has_verifier:
+        write_atomically(second := out.with_suffix(".verifier.onnx"), export_verifier(weights))
+        common.messages.print(f"wrote {second}")

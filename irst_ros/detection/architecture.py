@@ -1,34 +1,53 @@
 """The detector's presets, and its weights files."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
 from irst_ros.models.weights import Blueprint, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "fast.safetensors"
+NAMED = {"": BUNDLED, "two-stage": BUNDLED.with_name("two-stage.safetensors")}
 
 
 class Architecture(Blueprint):
     kind = "detector"
+    version_1: ClassVar[dict[str, Any]] = {"stages": 1, "score_gain": 2.5}
 
     preset: Literal["fast", "paper"] = "fast"
+    stages: Literal[1, 2] = 2
+    """For `fast`: a narrow proposer and a verifier, or one wide network for hot targets only."""
     frames: int = Field(default=4, ge=2, le=16)
     """The paper's n: sampled frames, the newest among them."""
     alignment: bool = True
     differences: bool = True
     """These two are for ablations of `fast`."""
+    classes: tuple[Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")], ...] = ()
+    """Kinds of still object that the two stages know, besides moving targets."""
+    score_offset: float = 0.0
+    """Added to a target's log-odds, so that scores are calibrated."""
+    score_gain: float = Field(default=1.0, gt=0)
+    """Makes log-odds of the network's margin over the threshold. The focal loss shrinks it."""
 
     @property
     def geometric(self) -> bool:
-        """Whether history arrives warped by the camera's motion, with two extra references."""
+        """Whether history arrives warped by the camera's motion, with extra references."""
         return self.preset == "fast"
 
     @property
+    def has_verifier(self) -> bool:
+        return self.geometric and self.stages == 2
+
+    @property
     def references(self) -> int:
-        """How many older frames the network takes."""
-        return self.frames + 1 if self.geometric else self.frames - 1
+        """How many older frames the network over the whole frame takes."""
+        return self.frames + 1 + self.has_verifier if self.geometric else self.frames - 1
+
+    @property
+    def planes(self) -> int:
+        """All references, with two that only the verifier sees, and the newest frame."""
+        return self.references + 2 * self.has_verifier + 1
 
     @property
     def stride(self) -> int:
@@ -49,5 +68,5 @@ DetectorWeights = Weights[Architecture]
 
 
 def read_detector(path: str = "") -> DetectorWeights:
-    """The weights at `path`, or the bundled ones."""
-    return read_weights(Path(path).expanduser() if path else BUNDLED, Architecture)
+    """The weights at `path`, or bundled ones: the default for no path, or `two-stage`."""
+    return read_weights(NAMED.get(path) or Path(path).expanduser(), Architecture)

@@ -1,6 +1,6 @@
 """The network's prediction for one frame, and its peaks."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,53 +9,64 @@ import numpy as np
 from irst_ros.arrays import Array
 
 NEIGHBOURS = np.ones((3, 3), np.uint8)
-CLOSEST_PEAKS = 4.0
+AROUND = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)])
+LARGEST_LOG_SIZE = 5.2
 
 
 @dataclass(frozen=True)
 class Heatmap:
     cells: Array
-    """(5, rows, columns): the logit, the centre's offset in cells, and log width and height."""
+    """(channels, rows, columns), as `prediction_head` describes them."""
     stride: int
     shape: tuple[int, ...]
     """The frame's height and width."""
+    classes: Sequence[int] = ()
+    """Which of the network's classes of still object count, besides moving targets."""
+
+    @property
+    def _channels(self) -> list[int]:
+        return [0, *(6 + index for index in self.classes)]
+
+    @property
+    def logits(self) -> Array:
+        return self.cells[self._channels].max(0)
 
     def scores(self) -> Array:
         """Scores from 0 to 1, at the frame's resolution."""
         scale = self.stride
-        full = cv2.resize(sigmoid(self.cells[0]), None, fx=scale, fy=scale)
+        full = cv2.resize(sigmoid(self.logits), None, fx=scale, fy=scale)
         return full[: self.shape[0], : self.shape[1]]
 
     def peaks(self, floor: float, limit: int) -> Array:
-        """Rows of x, y, width, height and logit, strongest first. A target may have several."""
-        logits = self.cells[0]
+        """Rows of x, y, width, height, sign and logit, strongest first."""
+        logits = self.logits
         found = np.flatnonzero(logits >= np.maximum(cv2.dilate(logits, NEIGHBOURS), floor))
         found = found[np.argsort(-logits.ravel()[found], kind="stable")[:limit]]
-        logit, dx, dy, *log_size = self.cells.reshape(5, -1)[:, found].astype(float)
         rows, columns = np.divmod(found, logits.shape[1])
+        _, dx, dy, *more = self.cells[:, rows, columns].astype(float)
         x = ((columns + dx + 0.5) * self.stride - 0.5).clip(0, self.shape[1] - 1)
         y = ((rows + dy + 0.5) * self.stride - 0.5).clip(0, self.shape[0] - 1)
-        return np.column_stack([x, y, *np.exp(np.clip(log_size, 0, 5)), logit])
+        sign = np.where(more[2] < 0, -1, 1) if more[2:] else np.ones_like(x)
+        sizes = np.exp(np.clip(more[:2], 0, LARGEST_LOG_SIZE))
+        return np.column_stack([x, y, *sizes, sign, logits[rows, columns]])
 
-    def logit_at(self, x: float, y: float) -> float:
-        rows, columns = self.cells.shape[1:]
-        row = min(max(int((y + 0.5) / self.stride), 0), rows - 1)
-        column = min(max(int((x + 0.5) / self.stride), 0), columns - 1)
-        return float(self.cells[0, row, column])
-
-
-def logit_of(score: float) -> float:
-    score = min(max(score, 1e-6), 1 - 1e-6)
-    return math.log(score / (1 - score))
+    def logits_at(self, points: Array) -> Array:
+        """(N, 1 + classes): the best of the four cells around each point."""
+        last = np.array(self.cells.shape[:0:-1]) - 1
+        corners = (points[:, None] + 0.5) / self.stride + AROUND
+        columns, rows = corners.astype(int).clip(0, last).T
+        return self.cells[:, rows, columns][self._channels].max(1).T
 
 
 def sigmoid(logits: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def one_per_target(peaks: Array) -> Array:
-    """Drop each peak that lies on a stronger one's body, wings or tail."""
-    x, y, width, height, _ = peaks.T[..., None]
-    reach = CLOSEST_PEAKS + 0.6 * np.maximum(width, height)
-    covers = (x - x.T) ** 2 + (y - y.T) ** 2 < reach**2
-    return peaks[~np.triu(covers, 1).any(0)]
+def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
+    """The indices of the rows that lie further than `pixels` + `sizes` from any stronger one."""
+    order = np.argsort(-rows[:, 5], kind="stable")
+    x, y, width, height = rows[order, :4].T[..., None]
+    longer = np.maximum(width, height)
+    reach_x, reach_y = (pixels + sizes * (side + longer) / 2 for side in (width, height))
+    covers = ((x - x.T) / reach_x) ** 2 + ((y - y.T) / reach_y) ** 2 < 1
+    return order[~np.triu(covers, 1).any(0)]

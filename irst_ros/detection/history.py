@@ -1,40 +1,41 @@
 """The ring buffer of older frames' features, and the choice of references from it."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture
+from irst_ros.detection.references import RECENT_SECONDS, UNALIGNED_SECONDS, Reference, in_order
 from irst_ros.detection.sampler import mutual_information, sample_frames
+from irst_ros.imaging.conditioning import shrunk, to_bytes
+from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import centre_of, transform
+from irst_ros.imaging.local_motion import LocalMotion
 from irst_ros.imaging.motion import Motion
 from irst_ros.settings import DetectorSettings
 
-UNALIGNED_AGE = 10
-LANDMARKS = 6
+KEYFRAMES = 6
+SHORTEST_GAP = 1 / 45
+"""In seconds. A faster camera's frames add too little to be worth their memory."""
+SLACK = 0.005
 # A frame is of use while the picture's centre has moved less than this share of its side.
 FARTHEST_SHIFT = 0.4
 
 
-class Reference(NamedTuple):
-    features: Any
-    """As the engine cached them; None where there is no such frame yet."""
-    to_source: Array
-    """The homography from the newest frame's pixels to this frame's."""
-
-
 @dataclass
 class _Entry:
-    number: int
-    features: Any
+    time: float
+    coarse: Array
+    features: Any = None
+    is_keyframe: bool = False
     information: float = 0.0
     """Mutual information with the frame after it."""
 
 
 class History:
-    """Holds every frame of a recent window, and a few landmark frames from before it."""
+    """Holds the frames of a recent window, and a few keyframes from before it."""
 
     def __init__(
         self,
@@ -45,54 +46,68 @@ class History:
     ) -> None:
         frame_bytes = 4 * int(np.prod(architecture.feature_shape(shape)))
         capacity = max(budget_bytes // frame_bytes, 1)
-        landmarks = min(LANDMARKS, capacity // 4) if architecture.geometric else 0
-        self._window = min(settings.window, capacity - landmarks)
-        self._memory = settings.memory if landmarks else 0
-        self._spacing = max(-(-self._memory // max(landmarks, 1)), 1)
-        self._sampling = settings.sampling
+        keyframes = min(KEYFRAMES, capacity // 4) if architecture.geometric else 0
+        self._window, self._most_recent = settings.window_seconds, capacity - keyframes
+        self._memory = settings.memory_seconds if keyframes else 0.0
+        self._spacing = self._memory / max(keyframes, 1)
+        self._sampling, self._local_motion = settings.sampling, LocalMotion()
         self._architecture, self._shape = architecture, shape
+        self.velocity: Array | None = None
+        """Of the scenery in each coarse pixel, against the global motion, in pixels a second."""
         self._entries: list[_Entry] = []
         self._to_entries = np.empty((0, 3, 3))
-        self._thumbnail: Array | None = None
-        self._number = 0
-        self._aligned_since = 0
+        self._time, self._aligned_since, self._next_keyframe = 0.0, 0.0, 0.0
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def advance(self, thumbnail: Array, motion: Motion) -> list[Reference]:
+    def advance(self, picture: Picture, motion: Motion, seconds: float) -> list[Reference]:
         """Move on to a new frame, and choose its references. `add` must follow."""
-        if self._thumbnail is not None:
-            self._entries[-1].information = mutual_information(self._thumbnail, thumbnail)
-        self._thumbnail = thumbnail
-        if self._architecture.alignment:
+        architecture, entries = self._architecture, self._entries
+        self._time += seconds
+        self._newest = _Entry(self._time, to_bytes(shrunk(picture.conditioned)))
+        if entries:
+            entries[-1].information = mutual_information(entries[-1].coarse, self._newest.coarse)
+        if architecture.alignment:
             self._to_entries = self._to_entries @ motion.to_previous
         if motion.lost:
-            self._aligned_since = self._number
-        usable = self._usable() if self._architecture.geometric else list(range(len(self)))
-        recent = [i for i in usable if self._age(self._entries[i]) <= self._window]
-        information = np.array([self._entries[i].information for i in recent])
-        picks = sample_frames(information, self._architecture.frames, method=self._sampling)[:-1]
-        sampled = [self._reference(recent[pick] if recent else None) for pick in picks]
-        if not self._architecture.geometric:
-            return sampled
-        young = (entry.features for entry in self._entries if self._age(entry) <= UNALIGNED_AGE)
-        unaligned = Reference(next(young, None), np.eye(3))
-        return [unaligned, self._reference(usable[0] if usable else None), *sampled]
+            self._aligned_since = self._time
+        usable = self._usable() if architecture.geometric else list(range(len(self)))
+        window = [i for i in usable if self._age(i) <= self._window + SLACK] or usable[-1:]
+        information = np.array([entries[i].information for i in window])
+        picks = sample_frames(information, architecture.frames, method=self._sampling)[:-1]
+        sampled = [self._reference(window[pick : pick + 1]) for pick in picks]
+        still = self._nearest(list(range(len(self))), UNALIGNED_SECONDS)
+        local = recent = self._reference(index := self._nearest(usable, RECENT_SECONDS))
+        if index and architecture.has_verifier and architecture.alignment:
+            pictures = self._newest.coarse, entries[index[0]].coarse
+            local = recent._replace(flow=self._local_motion(*pictures, recent.to_source))
+        self.velocity = None if local.flow is None else local.flow / -self._age(index[0])
+        unaligned = self._reference(still)._replace(to_source=np.eye(3))
+        oldest, previous = self._reference(usable[:1]), self._reference(usable[-1:])
+        return in_order(architecture, unaligned, oldest, sampled, local, recent, previous)
 
     def add(self, features: Any) -> None:
-        self._entries.append(_Entry(self._number, features))
-        self._number += 1
-        kept = [index for index, entry in enumerate(self._entries) if self._is_kept(entry)]
+        if self._entries and self._age(-1) < SHORTEST_GAP and self._time > self._aligned_since:
+            return
+        self._newest.features = features
+        if self._time >= self._next_keyframe - SLACK:
+            self._newest.is_keyframe, self._next_keyframe = True, self._time + self._spacing
+        self._entries.append(self._newest)
+        kept = [index for index in range(len(self)) if self._is_kept(index)]
         self._entries = [self._entries[index] for index in kept]
         self._to_entries = np.concatenate([self._to_entries, np.eye(3)[None]])[kept]
 
-    def _age(self, entry: _Entry) -> int:
-        return self._number - entry.number
+    def _age(self, index: int) -> float:
+        return self._time - self._entries[index].time
 
-    def _is_kept(self, entry: _Entry) -> bool:
-        is_landmark = entry.number % self._spacing == 0
-        return self._age(entry) <= max(self._window, self._memory * is_landmark)
+    def _is_kept(self, index: int) -> bool:
+        if self._entries[index].is_keyframe and self._age(index) < self._memory - SLACK:
+            return True
+        return self._age(index) < self._window - SLACK and len(self) - index <= self._most_recent
+
+    def _nearest(self, indices: list[int], age: float) -> list[int]:
+        return sorted(indices, key=lambda index: round(abs(self._age(index) - age), 4))[:1]
 
     def _usable(self) -> list[int]:
         centre = centre_of(self._shape)
@@ -101,10 +116,11 @@ class History:
         return [
             index
             for index, entry in enumerate(self._entries)
-            if overlaps[index] and entry.number >= self._aligned_since
+            if overlaps[index] and entry.time >= self._aligned_since
         ]
 
-    def _reference(self, index: int | None) -> Reference:
-        if index is None:
+    def _reference(self, index: list[int]) -> Reference:
+        """Of the one entry in the list, or of none."""
+        if not index:
             return Reference(None, np.eye(3))
-        return Reference(self._entries[index].features, self._to_entries[index])
+        return Reference(self._entries[index[0]].features, self._to_entries[index[0]])

@@ -1,5 +1,6 @@
 """Finds a camera's defects, and its threshold, from footage that shows no targets."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,14 +9,13 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from irst_ros.errors import InputError
+from irst_ros.evaluation.replay import record, replay
 from irst_ros.imaging.defects import format_defects
 from irst_ros.imaging.front_end import FrontEnd, read_mask
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.frame import Frame
 from irst_ros.pipeline import Pipeline
-from irst_ros.running import detect_all
 from irst_ros.settings import Settings
-from irst_ros.tracking.tracker import Tracker
 
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.86, 0.9, 0.94, 0.97, 0.99)
 CONFIDENCE = 0.95
@@ -59,20 +59,17 @@ class FalseTracks:
     """By threshold."""
 
     def add(self, pipeline: Pipeline, frames: Iterable[Frame]) -> None:
-        """The detector runs once, and feeds one tracker for each threshold."""
-        pipeline.reset()
-        trackers = {
-            threshold: Tracker(pipeline.settings.updated({"detector.threshold": threshold}))
-            for threshold in self.counts
-        }
+        """The detector runs once, and its measurements go to one tracker for each threshold."""
+        timed, *copies = itertools.tee(record(pipeline, frames), 1 + len(self.counts))
+        replays = [
+            replay(pipeline.new_tracker(pipeline.settings.updated({"detector.threshold": t})), copy)
+            for t, copy in zip(self.counts, copies, strict=True)
+        ]
         reported: set[tuple[float, int]] = set()
-        for _, frame, heatmap in detect_all(pipeline, frames):
-            if frame.is_repeat:
-                continue
-            self.seconds += frame.interval
-            for threshold, tracker in trackers.items():
-                detections = tracker.update(frame, heatmap).detections
-                reported.update((threshold, detection.track_id) for detection in detections)
+        for recorded, *results in zip(timed, *replays, strict=True):
+            self.seconds += recorded.scan.step.seconds if recorded.scan else 0.0
+            for threshold, found in zip(self.counts, results, strict=True):
+                reported.update((threshold, detection.track_id) for detection in found)
         for threshold, _ in reported:
             self.counts[threshold] += 1
 

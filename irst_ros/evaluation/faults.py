@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.conditioning import condition, thumbnail
+from irst_ros.imaging.front_end import FrontEnd
 from irst_ros.imaging.geometry import is_inside, transform
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.imaging.motion import MotionEstimator
 from irst_ros.io.frame import Frame
+from irst_ros.settings import InputSettings
 
 Alter = Callable[[Array, int], Array]
 """Of a float grey picture and its position in the sequence."""
@@ -73,7 +74,7 @@ def _burning(frames: Iterator[Frame]) -> Iterator[Frame]:
     rng, estimator, place = np.random.default_rng(0), MotionEstimator(), np.full((1, 2), -1e3)
     for frame in frames:
         grey = frame.image
-        motion = estimator.update(*thumbnail(condition(grey)))
+        motion = estimator.update(FrontEnd(InputSettings(), None, grey.shape)(grey.copy()))
         place = transform(np.linalg.inv(motion.to_previous), place)
         if not is_inside(place, grey.shape):
             place = np.array([grey.shape[::-1]]) * (0.75, 0.9)

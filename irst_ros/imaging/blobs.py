@@ -7,7 +7,6 @@ from irst_ros.arrays import Array
 
 Box = tuple[float, float, float, float]
 """The centre's x and y, then width and height."""
-NEIGHBOURHOOD = 80
 
 
 def tighten(picture: Array, box: Box, sign: int = 1) -> Box:
@@ -69,15 +68,19 @@ def signal_to_clutter(picture: Array, box: Box) -> float:
     return contrast / max(deviation, contrast / 1000, 1e-12)
 
 
-def has_hot_neighbour(picture: Array, box: Box, sign: int = 1) -> bool:
-    """Whether something near the object stands out at least half as much as it does."""
+def prominence(picture: Array, box: Box, sign: int, level: float) -> float:
+    """The object's contrast, in usual contrasts of spots of its size around it.
+
+    Where video compression has left no noise, a share of the frame's clutter `level` stands in.
+    """
     x, y, width, height = box
-    patch, left, top = _cut(picture, (x, y, width + NEIGHBOURHOOD, height + NEIGHBOURHOOD))
-    side = 2 * round(max(width, height) / 2) + 9
-    spots = cv2.morphologyEx(sign * patch, cv2.MORPH_TOPHAT, np.ones((side, side), np.uint8))
-    own = _window((x - left, y - top, 1.5 * width + 12, 1.5 * height + 12))
-    contrast, spots[own] = spots[own].max(initial=0), 0
-    return bool(spots.max(initial=0) > contrast / 2)
+    sigma = max(min(width, height) / 4, 0.6)
+    patch, left, top = _cut(picture, (x, y, 3 * width + 30, 3 * height + 30))
+    patch -= patch.mean()
+    inner, outer = (cv2.GaussianBlur(patch, (0, 0), k * sigma) for k in (1, 3))
+    spots = sign * (inner - outer)
+    own = spots[_window((x - left, y - top, width / 2 + 1, height / 2 + 1))]
+    return float(own.max(initial=0) / max(np.median(np.abs(spots)), level / 12))
 
 
 def global_signal_to_clutter(picture: Array, boxes: list[Box]) -> list[float]:

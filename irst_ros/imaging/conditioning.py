@@ -5,8 +5,9 @@ import numpy as np
 
 from irst_ros.arrays import Array
 
-# Wider than the largest target, which would otherwise be filtered away.
+# Of a target wider than this, only the outline and the details remain.
 BACKGROUND_WINDOW = 31
+COARSE = 4
 
 
 def high_pass(image: Array, visible: Array | None = None) -> Array:
@@ -54,10 +55,16 @@ def thumbnail(conditioned: Array, longest_side: int = 400) -> tuple[Array, int]:
     """An 8-bit copy, shrunk by the returned whole factor, for registration and sampling."""
     height, width = conditioned.shape
     factor = min(-(-max(height, width) // longest_side), max(min(height, width) // 16, 1))
-    if factor > 1:
-        whole = conditioned[: height - height % factor, : width - width % factor]
-        size = (width // factor, height // factor)
-        conditioned = cv2.resize(whole, size, interpolation=cv2.INTER_AREA)
     # The blur weakens the sensor's fixed pattern, which would pull motion towards zero.
-    smooth = cv2.GaussianBlur(conditioned, (3, 3), 0)
-    return cv2.addWeighted(smooth, 22, smooth, 0, 128, dtype=cv2.CV_8U), factor
+    return to_bytes(cv2.GaussianBlur(shrunk(conditioned, factor), (3, 3), 0)), factor
+
+
+def shrunk(image: Array, factor: int = COARSE) -> Array:
+    """The means of whole blocks of pixels."""
+    rows, columns = (max(side // factor, 1) for side in image.shape)
+    whole = image[: rows * factor, : columns * factor]
+    return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def to_bytes(conditioned: Array) -> Array:
+    return cv2.addWeighted(conditioned, 22, conditioned, 0, 128, dtype=cv2.CV_8U)

@@ -8,8 +8,9 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
-from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, thumbnail
+from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, shrunk, thumbnail
 from irst_ros.imaging.defects import DefectMap, parse_defects
+from irst_ros.imaging.geometry import is_inside
 from irst_ros.imaging.image_files import read_image
 from irst_ros.settings import InputSettings
 
@@ -28,7 +29,10 @@ class Picture:
     """One frame's forms, all cropped."""
 
     intensity: Array
+    coarse_intensity: Array
     conditioned: Array
+    level: float
+    """The clutter level: the intensity that is one unit of the conditioned picture."""
     thumbnail: Array
     shrink: int
     """How many times smaller the thumbnail is."""
@@ -38,6 +42,14 @@ class Picture:
     origin: Array
     """The source pixel where the cropped picture begins."""
     source_shape: tuple[int, ...]
+
+    def shows(self, points: Array) -> Array:
+        """Which of these points (N, 2) are in the picture, and not behind the mask."""
+        shown = is_inside(points, self.conditioned.shape)
+        if self.visible is not None:
+            columns, rows = np.rint(points[shown]).astype(int).T
+            shown[shown] = self.visible[rows, columns]
+        return shown
 
 
 def read_mask(settings: InputSettings) -> Array | None:
@@ -93,7 +105,9 @@ class FrontEnd:
         low, high, _, _ = cv2.minMaxLoc(intensity)
         return Picture(
             intensity,
+            shrunk(intensity),
             conditioned,
+            level,
             small,
             shrink,
             low == high,

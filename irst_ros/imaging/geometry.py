@@ -1,5 +1,8 @@
 """Homographies on pixel coordinates, with pixel centres on whole numbers."""
 
+from typing import Any
+
+import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
@@ -21,3 +24,12 @@ def centre_of(shape: tuple[int, ...]) -> Array:
 
 def is_inside(points: Array, shape: tuple[int, ...]) -> Array:
     return (np.abs(points - centre_of(shape)) < (shape[1] / 2, shape[0] / 2)).all(-1)
+
+
+def warp(source: Array, to_source: Array, shape: tuple[int, ...], **options: Any) -> Array:
+    """Sample `source` at `to_source` × pixel. The options are OpenCV's."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    if abs(to_source[2, 0]) + abs(to_source[2, 1]) > 1e-12:
+        return cv2.warpPerspective(source, to_source, shape[::-1], flags=flags, **options)
+    affine = to_source[:2] / to_source[2, 2]  # which is four times as fast
+    return cv2.warpAffine(source, affine, shape[::-1], flags=flags, **options)

@@ -1,19 +1,24 @@
-"""Camera motion from the pictures alone."""
+"""Camera motion from the pictures alone: where was this pixel then, and how sure is that?"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.imaging.corners import CELLS, Corners, choose_corners, learn_fixed
+from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import centre_of, transform, translation
 
-CORNERS = 64
-FEWEST_INLIERS = 8
-INLIER_PIXELS = 0.7
-KEYFRAME_AGE = 40
-POOR_FRAMES = 3
-SURE_QUALITY = 0.35
+# Distances are in the thumbnail's pixels.
+FEWEST_INLIERS = 6
+INLIER_PIXELS, STILL_PIXELS, MOVED_PIXELS = 0.7, 0.3, 3.0
+STILL_WEIGHT = 0.4
+"""Text, noise patterns and dirt vote for no motion too, so such a vote counts for less."""
+KEYFRAME_AGE, KEYFRAME_SHIFT = 40, 0.1
+CLEAR_QUALITY, SURE_QUALITY, LEAST_QUALITY = 0.65, 0.45, 0.2
+_PAIRS = np.random.default_rng(0).random((2, 64))
 
 
 @dataclass(frozen=True)
@@ -21,80 +26,172 @@ class Motion:
     to_previous: Array
     """The homography from this frame's pixels to the previous frame's."""
     quality: float
-    """The share of corners that agree with it."""
+    """The weighted share of corners that agree with it."""
     is_known: bool = True
+    """False where the picture has too little scenery to show how the camera moved."""
     lost: bool = False
-    """The picture has texture yet did not match, so older frames cannot be aligned."""
+    """The picture has scenery yet did not match, so older frames cannot be aligned."""
+    error: float = 0.3
+    """The deviation, in pixels, of a point that a known motion carries."""
+
+    @property
+    def doubt(self) -> float:
+        """From 0 to 1: how likely the homography is to say nothing about the camera."""
+        if not self.is_known:
+            return 1.0 if self.lost else 0.9
+        return float(np.interp(self.quality, (LEAST_QUALITY, CLEAR_QUALITY), (0.3, 0)))
+
+
+class _Fit(NamedTuple):
+    key_to_current: Array
+    quality: float
+    error: float
 
 
 class MotionEstimator:
     """Registers each frame to a keyframe, so that a slow camera gathers no drift."""
 
     def __init__(self) -> None:
-        self._keyframe: Array | None = None
-        self._corners: Array = np.empty((0, 2), np.float32)
-        self._key_to_previous = np.eye(3)
-        self._age = self._poor_frames = 0
+        self._previous: Picture | None = None
+        self._key_to_previous, self._step, self._age = np.eye(3), np.eye(3), 0
 
-    def update(self, thumbnail: Array, factor: int) -> Motion:
-        """Take the next frame's thumbnail, which is `factor` times smaller than the frame."""
-        fit = self._register(thumbnail)
+    def update(self, picture: Picture) -> Motion:
+        thumbnail, factor = picture.thumbnail, picture.shrink
+        if min(thumbnail.shape) < 24:
+            return Motion(np.eye(3), 0.0, is_known=False)
+        previous, self._previous = self._previous, picture
+        if previous is None:
+            self._fixed = np.zeros_like(cv2.pyrDown(thumbnail), np.float32)
+            return self._give_up(picture, lost=False)
+        fit = self._register(previous, thumbnail)
+        corners = self._corners
         # On noise alone, a few corners agree by chance on some motion.
-        is_bare = (fit is None or fit[1] < SURE_QUALITY) and _is_mostly_noise(thumbnail)
-        if fit is None or is_bare:
-            lost = len(self._corners) >= CORNERS // 2 and not is_bare
-            self._set_keyframe(thumbnail)
-            return Motion(np.eye(3), 0.0, is_known=False, lost=lost)
-        key_to_current, quality = fit
-        step = self._key_to_previous @ np.linalg.inv(key_to_current)
-        self._key_to_previous = key_to_current
-        self._age += 1
-        centre = centre_of(thumbnail.shape)[None]
-        travelled = np.abs(transform(key_to_current, centre) - centre).max()
-        is_due = travelled > 0.1 * min(thumbnail.shape) or self._age >= KEYFRAME_AGE
-        # A smeared frame matches badly. As a keyframe it would pass its error on to later ones.
-        self._poor_frames = self._poor_frames + 1 if quality < 0.5 else 0
-        if self._poor_frames >= POOR_FRAMES or (is_due and not self._poor_frames):
-            self._set_keyframe(thumbnail)
-        enlarge = translation((factor - 1) / 2, (factor - 1) / 2) @ np.diag([factor, factor, 1.0])
-        return Motion(enlarge @ (step / step[2, 2]) @ np.linalg.inv(enlarge), quality)
-
-    def _set_keyframe(self, thumbnail: Array) -> None:
-        # Half size is four times cheaper, and a corner's exact place does not matter.
-        half = cv2.pyrDown(thumbnail)
-        corners = cv2.goodFeaturesToTrack(half, CORNERS, 0.02, max(half.shape) / 18)
-        self._corners = np.empty((0, 2), np.float32) if corners is None else 2 * corners[:, 0]
-        self._keyframe, self._key_to_previous = thumbnail, np.eye(3)
-        self._age = self._poor_frames = 0
-
-    def _register(self, thumbnail: Array) -> tuple[Array, float] | None:
-        if self._keyframe is None or len(self._corners) < FEWEST_INLIERS:
-            return None
-        fit = self._follow_corners(self._keyframe, thumbnail, self._key_to_previous)
-        if fit is not None and fit[1] >= SURE_QUALITY:
-            return fit
-        # A jerk is beyond the reach of Lucas-Kanade; phase correlation finds where to start.
-        before, after = (cv2.pyrDown(x).astype(np.float32) for x in (self._keyframe, thumbnail))
-        (x, y), _ = cv2.phaseCorrelate(before - 128, after - 128)
-        retry = self._follow_corners(self._keyframe, thumbnail, translation(2 * x, 2 * y))
-        return max(filter(None, (fit, retry)), key=lambda found: found[1], default=None)
-
-    def _follow_corners(
-        self, keyframe: Array, thumbnail: Array, guess: Array
-    ) -> tuple[Array, float] | None:
-        found, status, _ = cv2.calcOpticalFlowPyrLK(
-            keyframe,
-            thumbnail,
-            self._corners,
-            transform(guess, self._corners).astype(np.float32),
-            winSize=(16, 16),
-            maxLevel=2,
-            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.01),
-            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        is_bare = (fit is None or fit.quality < SURE_QUALITY) and (
+            not corners.has_scenery or _is_mostly_noise(thumbnail)
         )
-        followed = status.ravel() == 1
-        homography, inliers = _fit(self._corners[followed], found[followed], thumbnail.shape)
-        return None if homography is None else (homography, inliers / len(self._corners))
+        if fit is None or fit.quality < (0.8 * SURE_QUALITY if is_bare else LEAST_QUALITY):
+            return self._give_up(picture, lost=len(corners.points) >= CELLS // 2 and not is_bare)
+        step = self._key_to_previous @ np.linalg.inv(fit.key_to_current)
+        self._key_to_previous, self._step = fit.key_to_current, step / step[2, 2]
+        travelled = _travel(fit.key_to_current, thumbnail.shape)
+        is_known = corners.has_scenery or (travelled > MOVED_PIXELS and fit.quality > CLEAR_QUALITY)
+        if not is_known and fit.quality < SURE_QUALITY:
+            self._step = np.eye(3)
+        self._age += 1
+        if travelled > KEYFRAME_SHIFT * min(thumbnail.shape) or self._age >= KEYFRAME_AGE:
+            if travelled > MOVED_PIXELS:
+                learn_fixed(self._fixed, self._keyframe, thumbnail)
+            self._set_keyframe(picture)
+        enlarge = translation((factor - 1) / 2, (factor - 1) / 2) @ np.diag([factor, factor, 1.0])
+        to_previous = enlarge @ self._step @ np.linalg.inv(enlarge)
+        return Motion(to_previous, fit.quality, is_known, error=factor * fit.error)
+
+    def _give_up(self, picture: Picture, lost: bool) -> Motion:
+        self._step = np.eye(3)
+        self._set_keyframe(picture)
+        return Motion(np.eye(3), 0.0, is_known=False, lost=lost)
+
+    def _set_keyframe(self, picture: Picture) -> None:
+        self._keyframe: Array = picture.thumbnail
+        self._corners = choose_corners(picture, self._fixed)
+        self._key_to_previous, self._age = np.eye(3), 0
+
+    def _register(self, previous: Picture, thumbnail: Array) -> _Fit | None:
+        steady = np.linalg.inv(self._step)
+        fit = _follow(self._corners, self._keyframe, thumbnail, steady @ self._key_to_previous)
+        if self._age and not _is_sure(fit):  # parallax, or a zoom, has outdated the keyframe
+            self._set_keyframe(previous)
+            fit = _follow(self._corners, self._keyframe, thumbnail, steady)
+        if _is_sure(fit) or (not self._corners.has_scenery and _is_mostly_noise(thumbnail)):
+            return fit
+        # A slew is beyond the reach of Lucas-Kanade; phase correlation finds where to start.
+        shift = _coarse_shift(self._keyframe, thumbnail)
+        retry = _follow(self._corners, self._keyframe, thumbnail, shift)
+        return max(filter(None, (fit, retry)), key=lambda found: found.quality, default=None)
+
+
+def _is_sure(fit: _Fit | None) -> bool:
+    return fit is not None and fit.quality >= SURE_QUALITY
+
+
+def _follow(corners: Corners, keyframe: Array, thumbnail: Array, guess: Array) -> _Fit | None:
+    if len(corners.points) < FEWEST_INLIERS:
+        return None
+    expected = transform(guess, corners.points).astype(np.float32)
+    in_view = (np.abs(expected - centre_of(thumbnail.shape)) < centre_of(thumbnail.shape)).all(1)
+    if in_view.sum() < FEWEST_INLIERS:
+        return None
+    source, weights = corners.points[in_view], corners.weights[in_view]
+    target, status, _ = cv2.calcOpticalFlowPyrLK(
+        keyframe,
+        thumbnail,
+        source,
+        expected[in_view],
+        winSize=(16, 16),
+        maxLevel=2,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.01),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    followed = status.ravel() == 1
+    homography = _fit(source[followed], target[followed], weights[followed], thumbnail.shape)
+    if homography is None:
+        return None
+    errors = np.where(followed, np.linalg.norm(transform(homography, source) - target, axis=1), 9)
+    weights = weights * np.where(np.abs(target - source).max(1) < STILL_PIXELS, STILL_WEIGHT, 1)
+    quality = float(np.average(errors < 2 * INLIER_PIXELS, weights=weights))
+    return _Fit(homography, quality, float(np.average(errors.clip(0, 1), weights=weights)))
+
+
+def _fit(source: Array, target: Array, weights: Array, shape: tuple[int, ...]) -> Array | None:
+    """The motion of the layer with the most weight."""
+    if len(source) < FEWEST_INLIERS:
+        return None
+    inliers = _largest_layer(source, target, weights)
+    if inliers.sum() < FEWEST_INLIERS:
+        return None
+    narrow, wide = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(source[inliers].T)))) / min(shape)
+    similarity, _ = cv2.estimateAffinePartial2D(source[inliers], target[inliers], method=cv2.LMEDS)
+    # Corners in one clump may all lie on a target; corners along a horizon fix no perspective.
+    if similarity is None or wide < 0.1 or not 0.6 < np.linalg.det(similarity[:, :2]) < 1.6:
+        return None
+    simple = np.vstack([similarity, (0, 0, 1)])
+    errors = np.linalg.norm(transform(simple, source) - target, axis=1)
+    if narrow > 0.14 and inliers.sum() >= 16 and np.median(errors[inliers]) > STILL_PIXELS / 2:
+        near = errors < 4 * INLIER_PIXELS
+        homography, close = cv2.findHomography(
+            source[near], target[near], cv2.RANSAC, INLIER_PIXELS, maxIters=50
+        )
+        if homography is not None and close.sum() >= 0.8 * inliers.sum():
+            return homography
+    return simple
+
+
+def _largest_layer(source: Array, target: Array, weights: Array) -> Array:
+    """RANSAC for a similarity, which OpenCV has only without weights. Points are complex here."""
+    before, after = source @ (1, 1j), target @ (1, 1j)
+    first, second = np.searchsorted(np.cumsum(weights), _PAIRS * 0.999 * weights.sum())
+    span = before[first] - before[second]
+    turn = np.divide(after[first] - after[second], span, out=np.ones_like(span), where=span != 0)
+    errors = np.abs(after[first, None] + turn[:, None] * (before - before[first, None]) - after)
+    support = (1 / (1 + (errors / INLIER_PIXELS) ** 2)) @ weights
+    moved = np.minimum(np.abs(after - before)[first], np.abs(after - before)[second])
+    support *= np.interp(moved, (INLIER_PIXELS, 2 * INLIER_PIXELS), (STILL_WEIGHT, 1))
+    return errors[support.argmax()] < 1.5 * INLIER_PIXELS
+
+
+def _coarse_shift(keyframe: Array, thumbnail: Array) -> Array:
+    before, after = (cv2.pyrDown(x).astype(np.float32) - 128 for x in (keyframe, thumbnail))
+    # What has not changed would put the peak at zero.
+    change: Array = cv2.blur(cv2.absdiff(before, after), (5, 5))
+    change /= cv2.blur(np.abs(before) + np.abs(after), (5, 5)) + 1
+    (x, y), _ = cv2.phaseCorrelate(before * change, after * change)
+    return translation(2 * x, 2 * y)
+
+
+def _travel(homography: Array, shape: tuple[int, ...]) -> float:
+    """How far it carries two points off the centre, so that a zoom counts too."""
+    points = centre_of(shape) * np.array([[0.5], [1.5]])
+    return float(np.abs(transform(homography, points) - points).max())
 
 
 def _is_mostly_noise(thumbnail: Array) -> bool:
@@ -102,25 +199,3 @@ def _is_mostly_noise(thumbnail: Array) -> bool:
     small = cv2.pyrDown(cv2.pyrDown(thumbnail))
     coarse, fine = (np.abs(picture - np.float32(128)).mean() for picture in (small, thumbnail))
     return bool(coarse < 0.55 * fine)
-
-
-def _fit(source: Array, target: Array, shape: tuple[int, ...]) -> tuple[Array | None, int]:
-    if len(source) < FEWEST_INLIERS:
-        return None, 0
-    similarity, agree = cv2.estimateAffinePartial2D(
-        source, target, ransacReprojThreshold=2 * INLIER_PIXELS, maxIters=100
-    )
-    if similarity is None or agree.sum() < FEWEST_INLIERS:
-        return None, 0
-    inliers = agree.ravel() == 1
-    narrow, wide = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(source[inliers].T)))) / min(shape)
-    # Corners in one clump may all lie on a target; corners along a horizon fix no perspective.
-    if wide < 0.08 or not 0.6 < np.linalg.det(similarity[:, :2]) < 1.6:
-        return None, 0
-    if narrow > 0.14 and inliers.sum() >= 2 * FEWEST_INLIERS:
-        homography, close = cv2.findHomography(
-            source, target, cv2.RANSAC, INLIER_PIXELS, maxIters=100
-        )
-        if homography is not None and close.sum() >= 0.6 * inliers.sum():
-            return homography, int(close.sum())
-    return np.vstack([similarity, (0, 0, 1)]), int(inliers.sum())

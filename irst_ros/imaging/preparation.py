@@ -27,6 +27,7 @@ class PreparedFrame:
     pose: Pose | None
     position: int
     """How many different frames came before it in this sequence."""
+    stamp: float
     is_repeat: bool = False
 
 
@@ -65,10 +66,10 @@ class Preparation:
         interval, self._unseen = self._unseen, 0.0
         camera = self._optics.model(camera)
         picture = self._front_end(intensity)
-        motion = self._motion.update(picture.thumbnail, picture.shrink)
+        motion = self._motion.update(picture)
         motion = self._rotation_aid.correct(motion, camera, _sharp_rotation(camera, pose))
         position = 0 if self._last is None else self._last[1].position + 1
-        frame = PreparedFrame(picture, motion, interval, camera, pose, position)
+        frame = PreparedFrame(picture, motion, interval, camera, pose, position, stamp)
         self._last = image.copy(), frame
         return frame
 

@@ -31,7 +31,7 @@ class RotationAid:
         stuck = (
             self._shift(seen.to_previous) < STILL_PIXELS and self._shift(measured) > MOVED_PIXELS
         )
-        return Motion(measured, 0.0) if stuck or not seen.is_known else seen
+        return Motion(measured, 0.0, error=0.5) if stuck or not seen.is_known else seen
 
     def _shift(self, homography: Array) -> float:
         return float(np.abs(transform(homography, self._centre) - self._centre).max())

@@ -8,7 +8,7 @@ from irst_ros.io.frame import Frame
 from irst_ros.io.receipts import Receipt
 from irst_ros.results import Result
 
-HEADER = "frame,stamp,x,y,w,h,score,track_id\n"
+HEADER = "frame,stamp,x,y,w,h,score,track_id,class\n"
 
 
 def has_result_columns(path: Path) -> bool:
@@ -29,7 +29,7 @@ class CsvWriter:
             self._file.write(HEADER)
         rows = (
             f"{frame.number},{frame.stamp:.6f},{d.x:.2f},{d.y:.2f},{d.width:.2f},{d.height:.2f},"
-            f"{d.score:.4f},{d.track_id}\n"
+            f"{d.score:.4f},{d.track_id},{d.kind}\n"
             for d in result.detections
         )
         self._file.write("".join(rows))

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.camera import CameraModel
+from irst_ros.locating.camera import CameraModel
+from irst_ros.locating.poses import Pose
 
 DEFAULT_FPS = 30.0
 
@@ -17,7 +18,7 @@ class Frame:
     stamp: float
     image: Array
     camera: CameraModel | None = None
-    rotation: Array | None = None
+    pose: Pose | None = None
     frame_id: str = "camera"
     nanoseconds: int | None = None
     """A bag's exact stamp, which a float cannot hold."""

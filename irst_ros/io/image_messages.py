@@ -4,7 +4,6 @@ import functools
 import logging
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,7 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.image_files import decode_image
 from irst_ros.imaging.intensity import check_size
-from irst_ros.io.frame import Frame
 from irst_ros.locating.headers import nanoseconds as nanoseconds
-from irst_ros.locating.poses import Pose
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +29,6 @@ NUMBER_TYPES = {
 # Which byte of each pair is the luma.
 YUV_LUMA = {"yuv422": 1, "uyvy": 1, "yuv422_yuy2": 0, "yuyv": 0}
 CV_BRIDGE_ENCODINGS = re.compile(r"[a-z]+(8|16)|\d+[USF]C\d")
-
-
-@dataclass(frozen=True)
-class PosedFrame(Frame):
-    """A frame from a source that has tf."""
-
-    pose: Pose | None = None
 
 
 def pixels_of(message: Any, passthrough: Callable[[Any], Array] | None = None) -> Array:

@@ -33,11 +33,8 @@ class ResultMessages:
         tracks: list[Track],
         status: Status,
         shape: tuple[int, ...],
-        rotated: bool,
     ) -> Any:
-        """`rotated` says whether the pipeline had the rotation to the fixed frame."""
         fixed_frame = self._settings.fixed_frame
-        has_bearings = rotated or not fixed_frame
         axes = np.eye(3) if fixed_frame else optical_to_camera(header, self._settings)
         return self._make(
             "irst_ros",
@@ -45,7 +42,7 @@ class ResultMessages:
             header=header,
             status=int(status),
             bearing_frame=fixed_frame or camera_frame(header, self._settings),
-            tracks=[self._track(track, shape, has_bearings, axes) for track in tracks],
+            tracks=[self._track(track, shape, axes) for track in tracks],
         )
 
     def _detection(self, header: Any, found: Detection) -> Any:
@@ -60,7 +57,7 @@ class ResultMessages:
             "vision_msgs",
             "ObjectHypothesisWithPose",
             hypothesis=make(
-                "vision_msgs", "ObjectHypothesis", class_id="target", score=float(found.score)
+                "vision_msgs", "ObjectHypothesis", class_id=found.kind, score=float(found.score)
             ),
             pose=make("geometry_msgs", "PoseWithCovariance", pose=pose, covariance=np.zeros(36)),
         )
@@ -75,7 +72,7 @@ class ResultMessages:
         fields = {"header": header, "results": [result], "bbox": box, "id": str(found.track_id)}
         return make("vision_msgs", "Detection2D", **fields)
 
-    def _track(self, track: Track, shape: tuple[int, ...], has_bearing: bool, axes: Array) -> Any:
+    def _track(self, track: Track, shape: tuple[int, ...], axes: Array) -> Any:
         copied = ("age", "x", "y", "width", "height", "score", "signal_to_clutter")
         return self._make(
             "irst_ros",
@@ -87,7 +84,7 @@ class ResultMessages:
             velocity_y=float(track.velocity[1]),
             covariance=track.covariance.ravel(),
             roi=self._roi(*track.roi, shape),
-            bearing=self._bearing(track.bearing if has_bearing else None, axes),
+            bearing=self._bearing(track.bearing, axes),
             **{name: float(getattr(track, name)) for name in copied},
         )
 

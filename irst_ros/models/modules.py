@@ -17,10 +17,14 @@ OPSET = 17
 Module = TypeVar("Module", bound=nn.Module)
 
 
-def reduced_precision(device: torch.device) -> torch.autocast:
+def reduced_precision(device: torch.device, on_cpu_too: bool = True) -> torch.autocast:
     """bfloat16, where there is hardware for it. Elsewhere it is slower than float32."""
     on_cpu = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
-    native = torch.cuda.get_device_capability() >= (8, 0) if device.type == "cuda" else on_cpu()
+    native = (
+        torch.cuda.get_device_capability() >= (8, 0)
+        if device.type == "cuda"
+        else on_cpu_too and on_cpu()
+    )
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 

@@ -1,9 +1,10 @@
 """The weights file: safetensors, with a format version and the architecture in its header."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import safetensors
@@ -14,7 +15,8 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.files import write_atomically
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
+READABLE_VERSIONS = ("1", FORMAT_VERSION)
 
 
 class Blueprint(BaseModel):
@@ -22,6 +24,8 @@ class Blueprint(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     kind: ClassVar[str]
+    version_1: ClassVar[dict[str, Any]] = {}
+    """What a file of format version 1 means by the fields that it lacks."""
 
 
 Design = TypeVar("Design", bound=Blueprint)
@@ -41,16 +45,17 @@ def read_weights(path: Path, design: type[Design]) -> Weights[Design]:
             header = file.metadata() or {}
         if header.get("format") != f"irst_ros.{design.kind}":
             raise ValueError(f"it holds no irst_ros {design.kind}")
-        if (version := header.get("format_version")) != FORMAT_VERSION:
+        if (version := header.get("format_version")) not in READABLE_VERSIONS:
             raise ValueError(
-                f"its format version is {version}; this release reads {FORMAT_VERSION}"
+                f"its format version is {version}; this release reads up to {FORMAT_VERSION}"
             )
         content = path.read_bytes()
         tensors = safetensors.numpy.load(content)
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise ValueError("some of its values are not finite")
-        architecture = design.model_validate_json(header.get("architecture", ""))
-    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        implied = design.version_1 if version == "1" else {}
+        architecture = design.model_validate(implied | json.loads(header.get("architecture", "")))
+    except (OSError, ValueError, TypeError, safetensors.SafetensorError) as error:
         raise InputError(f"{path}: cannot load these weights: {error}") from error
     return Weights(path, architecture, tensors, hashlib.sha256(content).hexdigest())
 

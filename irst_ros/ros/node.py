@@ -7,15 +7,14 @@ from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
-from rclpy.service import Service
 from rosgraph_msgs.msg import Clock
 
 from irst_ros.errors import InputError, explain_missing
 from irst_ros.pipeline import Pipeline
 from irst_ros.ros.activity import Activity
+from irst_ros.ros.controls import Controls
 from irst_ros.ros.outputs import Outputs
 from irst_ros.ros.parameters import declare_settings
-from irst_ros.ros.services import create_services
 from irst_ros.ros.sim_time import SeldomGroup
 from irst_ros.settings import Settings
 
@@ -42,7 +41,7 @@ def _explained(transition: Transition) -> Transition:
 class IrstNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__("irst", automatically_declare_parameters_from_overrides=True)
-        self._configured: tuple[Pipeline, Outputs, list[Service]] | None = None
+        self._configured: tuple[Pipeline, Outputs, Controls] | None = None
         self._activity: Activity | None = None
         declare_settings(self, self._apply)
         changer = next(service for service in self.services if service.srv_type is ChangeState)
@@ -58,7 +57,7 @@ class IrstNode(LifecycleNode):
         pipeline = Pipeline(self.settings)
         self.get_logger().info(f"engine: {pipeline.engine_name}")
         outputs = Outputs(self, self.settings.camera)
-        self._configured = pipeline, outputs, create_services(self, pipeline)
+        self._configured = pipeline, outputs, Controls(self, pipeline)
         return super().on_configure(state)
 
     @_explained
@@ -82,10 +81,9 @@ class IrstNode(LifecycleNode):
     def release(self) -> None:
         self._stop()
         if self._configured is not None:
-            _, outputs, services = self._configured
+            _, outputs, controls = self._configured
             outputs.close()
-            for service in services:
-                self.destroy_service(service)
+            controls.close()
             self._configured = None
 
     def _change_or_refuse(

@@ -19,12 +19,14 @@ from irst_ros.msg import TrackArray
 from irst_ros.results import Result, Status
 from irst_ros.ros.markers import ray_markers
 from irst_ros.settings import CameraSettings
+from irst_ros.tracking.tracks import Track
 from irst_ros.views.maps import attention_view, heatmap_view
 from irst_ros.views.overlay import Mark, Overlay
 
 TOPICS = {
     "detections": (Detection2DArray, 10),
     "tracks": (TrackArray, 10),
+    "locked": (TrackArray, 10),
     "markers": (MarkerArray, 1),
     "debug/heatmap": (Image, 1),
     "debug/attention": (Image, 1),
@@ -48,16 +50,17 @@ class Outputs:
 
     def publish_results(self, header: Header, result: Result) -> None:
         self._publishers["detections"].publish(self._messages.detections(header, result.detections))
-        tracks = self._messages.tracks(
-            header, result.tracks, result.status, result.shape, result.has_bearings
-        )
-        self._publishers["tracks"].publish(tracks)
+        self._publish_tracks(header, result.tracks, result.status, result.shape)
 
     def publish_blind(self) -> None:
         header = Header(stamp=self._node.get_clock().now().to_msg())
-        self._publishers["tracks"].publish(
-            self._messages.tracks(header, [], Status.BLIND, (), False)
-        )
+        self._publish_tracks(header, [], Status.BLIND, ())
+
+    def _publish_tracks(
+        self, header: Header, tracks: list[Track], status: Status, shape: tuple[int, ...]
+    ) -> None:
+        for name, some in ("locked", [t for t in tracks if t.locked]), ("tracks", tracks):
+            self._publishers[name].publish(self._messages.tracks(header, some, status, shape))
 
     def publish_views(
         self, header: Header, image: Array, result: Result, pose: Pose | None

@@ -25,7 +25,8 @@ def declare_settings(node: Node, apply: Callable[[Settings], None]) -> None:
             node.undeclare_parameter(name)
         # Dynamic, so that 2 is accepted where 2.0 is meant; the settings model checks the types.
         descriptor = ParameterDescriptor(description=field.description, dynamic_typing=True)
-        node.declare_parameter(name, values[name], descriptor, ignore_override=True)
+        value = "" if values[name] == () else values[name]  # ROS has no empty list without a type
+        node.declare_parameter(name, value, descriptor, ignore_override=True)
     apply(settings)
 
     def on_set(parameters: list[Parameter]) -> SetParametersResult:

@@ -61,3 +61,4 @@ def spin_until(node: Node, stopping: threading.Event) -> None:
             executor.spin_once(timeout_sec=0.2)
         except Exception:  # one bad message or request must not end the process
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)
+    executor.shutdown()  # left to the garbage collector, it may outlive rclpy and raise

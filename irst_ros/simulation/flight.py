@@ -1,4 +1,7 @@
-"""A camera that moves over a scene with targets in it. Any frame can be rendered at any time."""
+"""A camera that moves over a scene with targets in it. Any frame can be rendered at any time.
+
+Time is counted in frames of a 30 Hz camera, and need not be whole.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,20 +10,23 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.geometry import centre_of, transform, translation
+from irst_ros.imaging.geometry import centre_of, transform, translation, warp
+from irst_ros.simulation.layers import Layer, Path
 from irst_ros.simulation.scenes import Scene
 from irst_ros.simulation.sensor import Sensor
+from irst_ros.simulation.silhouettes import Silhouette
+from irst_ros.simulation.snow import Snow
 from irst_ros.simulation.sprites import Sprite
+from irst_ros.simulation.textures import streak
 
 ORIGIN = np.zeros(2, int)
-Path = Callable[[float], Array]
 
 
 @dataclass
 class Body:
-    """Something hot that is drawn into the scene."""
+    """Something hot or cold that is drawn into the scene."""
 
-    sprite: Sprite
+    sprite: Sprite | Silhouette
     start: Array
     """Its pixel in frame 0."""
     path: Path
@@ -28,6 +34,8 @@ class Body:
     peak: Callable[[float], float]
     is_target: bool = True
     growth: Callable[[float], float] = lambda time: 1.0
+    may_hover: bool = True
+    """Whether it could be told from clutter even at rest."""
 
 
 @dataclass
@@ -47,38 +55,38 @@ class Flight:
     first_picture: int = 0
     pictures_per_frame: int = 1
     bodies: list[Body] = field(default_factory=list)
-    _poses: dict[int, tuple[Array, Array]] = field(default_factory=dict)
+    layers: list[Layer] = field(default_factory=list)
+    snow: Snow | None = None
+    _poses: dict[float, tuple[Array, Array]] = field(default_factory=dict)
 
-    def to_ground(self, time: int) -> Array:
+    def to_ground(self, time: float) -> Array:
         """The homography from a frame's pixels to those of frame 0, for static things."""
         return self._pose(time)[1]
 
-    def render(self, time: int, origin: Array = ORIGIN) -> Array:
+    def render(self, time: float, origin: Array = ORIGIN) -> Array:
         """The frame at `time`; `origin` moves the window over an endless sensor."""
         to_picture, to_ground = self._pose(time)
-        image: Array = cv2.warpPerspective(
-            self.scene.pictures[self._picture(time)],
-            to_picture @ translation(*origin),
-            self.shape[::-1],
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REFLECT,
-        ).astype(np.float32)
-        image = (image - 110) * self.contrast + 110
+        picture, window = self.scene.pictures[self.picture_at(time)], translation(*origin)
+        image = warp(picture, to_picture @ window, self.shape, borderMode=cv2.BORDER_REFLECT)
+        image = image.astype(np.float32, copy=False) * self.contrast + 110 * (1 - self.contrast)
+        for layer in self.layers:
+            layer.draw(image, time, to_ground @ window)
         shake = (self.pan(time) - self.pan(time - 1)) * self.exposure
         if np.abs(shake).max() > 0.7:
-            image = cv2.filter2D(image, -1, _streak(shake))
+            image = cv2.filter2D(image, -1, streak(shake))
         from_ground = np.linalg.inv(to_ground)
         for body in self.bodies:
             travel = body.path(time)
             centre = transform(from_ground, (body.start + travel)[None])[0] - origin
             smear = (travel - body.path(time - 1)) * self.exposure - shake
             body.sprite.draw(image, centre, body.peak(time), smear, body.growth(time))
+        if self.snow is not None:
+            self.snow.draw(image, time)
         return image if self.sensor is None else self.sensor.read_out(image, time, origin)
 
-    def targets(self, time: int) -> Array:
+    def targets(self, time: float) -> Array:
         """Rows of x, y, width and height, drawn targets first, in the picture or not."""
-        to_picture, to_ground = self._pose(time)
-        from_ground = np.linalg.inv(to_ground)
+        from_ground = np.linalg.inv(self.to_ground(time))
         drawn = [
             np.concatenate(
                 [
@@ -89,16 +97,19 @@ class Flight:
             for body in self.bodies
             if body.is_target
         ]
-        real = self.scene.targets[self._picture(time)]
-        from_picture = np.linalg.inv(to_picture)
-        sizes = real[:, 2:] @ np.abs(from_picture[:2, :2]).T
-        return np.vstack([*drawn, np.hstack([transform(from_picture, real[:, :2]), sizes])])
+        return np.vstack([*drawn, self.in_frame(self.scene.targets[self.picture_at(time)], time)])
 
-    def _picture(self, time: int) -> int:
-        index = self.first_picture + self.pictures_per_frame * time
+    def in_frame(self, boxes: Array, time: float) -> Array:
+        """Boxes of the scene's picture, as the frame shows them."""
+        from_picture = np.linalg.inv(self._pose(time)[0])
+        sizes = np.sqrt(boxes[:, 2:] ** 2 @ from_picture[:2, :2].T ** 2)
+        return np.hstack([transform(from_picture, boxes[:, :2]), sizes])
+
+    def picture_at(self, time: float) -> int:
+        index = self.first_picture + round(self.pictures_per_frame * time)
         return min(max(index, 0), len(self.scene.pictures) - 1)
 
-    def _pose(self, time: int) -> tuple[Array, Array]:
+    def _pose(self, time: float) -> tuple[Array, Array]:
         if time not in self._poses:
             if len(self._poses) > 16:
                 self._poses.clear()
@@ -106,16 +117,7 @@ class Flight:
             centre = centre_of(self.shape)
             turn = cv2.getRotationMatrix2D(tuple(centre), np.degrees(roll), np.exp(zoom))
             to_picture = self.view @ translation(*self.pan(time)) @ np.vstack([turn, (0, 0, 1)])
-            start = self.scene.to_first[self._picture(0)] @ self.view
-            now = self.scene.to_first[self._picture(time)] @ to_picture
+            start = self.scene.to_first[self.picture_at(0)] @ self.view
+            now = self.scene.to_first[self.picture_at(time)] @ to_picture
             self._poses[time] = to_picture, np.linalg.solve(start, now)
         return self._poses[time]
-
-
-def _streak(shake: Array) -> Array:
-    """The kernel of a straight motion blur."""
-    radius = int(np.abs(shake).max() / 2) + 1
-    axis = np.arange(-radius, radius + 1)
-    points = np.linspace(-0.5, 0.5, 4 * radius)[:, None] * shake
-    x, y = (1 - np.abs(axis - points.T[..., None])).clip(0)
-    return (y.T @ x / len(points)).astype(np.float32)

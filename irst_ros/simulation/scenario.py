@@ -54,9 +54,11 @@ class Scenario:
         return flight
 
 
-def raw_frames(flight: Flight, count: int) -> Iterator[tuple[Array, dict[int, Array]]]:
+def raw_frames(
+    flight: Flight, count: int, rate: float = 30.0
+) -> Iterator[tuple[Array, dict[int, Array]]]:
     """Each mono16 frame, and by id the x, y, width and height of the targets in it."""
-    for time in range(count):
+    for time in (np.arange(count) * 30 / rate).tolist():
         counts = PEDESTAL + COUNTS_PER_LEVEL * flight.render(time).astype(np.float32)
         targets = flight.targets(time)
         in_view = np.flatnonzero(is_inside(targets[:, :2], flight.shape)).tolist()

@@ -10,6 +10,7 @@ from irst_ros.arrays import Array
 from irst_ros.imaging.conditioning import clutter_level, high_pass
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.simulation.randomness import log_uniform
+from irst_ros.simulation.textures import fractal
 
 NO_TARGETS = np.empty((0, 4))
 HOT_SPOTS = 12
@@ -18,13 +19,17 @@ HOT_SPOTS = 12
 @dataclass
 class Scene:
     pictures: list[Array]
-    """8-bit frames. A still has one."""
+    """Frames on the scale of 8 bits. A still has one."""
     to_first: list[Array] = field(default_factory=lambda: [np.eye(3)])
     """Each picture's homography to the first picture."""
     targets: list[Array] = field(default_factory=lambda: [NO_TARGETS])
     """Each picture's real targets, as rows of x, y, width and height."""
     sky: Array | None = None
     """Where a still shows sky. None for footage, in which it must be guessed."""
+    ignored: dict[int, Array] = field(default_factory=dict)
+    """By picture, the boxes of movers that are neither targets nor clutter."""
+    objects: dict[str, Array] = field(default_factory=dict)
+    """By class, the boxes of a still's labelled objects."""
     clutter: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -33,6 +38,11 @@ class Scene:
     @property
     def is_still(self) -> bool:
         return len(self.pictures) == 1
+
+    @property
+    def is_raw(self) -> bool:
+        """Footage of more than 8 bits, whose targets may lie far above 255."""
+        return not self.is_still and self.pictures[0].dtype != np.uint8
 
     @functools.cached_property
     def hot_spots(self) -> Array:
@@ -45,48 +55,38 @@ class Scene:
         return peaks[np.argsort(-standing_out[tuple(peaks.T)])[:HOT_SPOTS], ::-1]
 
 
-def on_8_bit_scale(image: Array) -> Array:
+def on_8_bit_scale(image: Array, like: Array | None = None) -> Array:
+    """Nothing is clipped. Frames of one clip share the scale of the frame that they are `like`."""
     grey = to_intensity(image)
     if image.dtype == np.uint8:
         return grey.astype(np.uint8)
     # Deeper pictures keep their precision, on the scale that the simulator's contrasts assume.
-    low, high = np.percentile(grey, (0.5, 99.5))
+    low, high = np.percentile(grey if like is None else to_intensity(like), (0.5, 99.5))
     return ((grey - low) * (255 / max(high - low, 1e-6))).astype(np.float32)
 
 
 def make_scene(rng: np.random.Generator, side: int = 640, sky: float | None = None) -> Scene:
     """A made-up landscape whose top `sky` share is sky; random where not given."""
-    sky = rng.choice([0.0, 0.0, 0.0, 0.4, 0.7, 1.2]) if sky is None else sky
+    sky = rng.choice([0.0, 0.0, 0.5, 0.7, 1.2, 1.2]) if sky is None else sky
     rows = np.arange(side)[:, None] / side
-    ridge = sky + 0.03 * _fractal(rng, side, 1.0)[0] + 0.004 * _fractal(rng, side, 0.2)[0]
+    ridge = sky + 0.03 * fractal(rng, side, 1.0)[0] + 0.004 * fractal(rng, side, 0.2)[0]
     is_sky = rows < ridge if sky else np.zeros((side, side), bool)
     picture = np.where(is_sky, _sky(rng, side) + 30 * rows, _ground(rng, side))
     picture = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), rng.uniform(0.4, 0.9))
     return Scene([picture.clip(0, 255)], sky=is_sky)
 
 
-def _fractal(rng: np.random.Generator, side: int, smoothness: float, aspect: float = 1) -> Array:
-    """Noise of unit deviation, whose amplitude grows as wavelength to the power `smoothness`."""
-    total = np.zeros((side, side), np.float32)
-    for wavelength in 1.5 * 2.0 ** np.arange(8):
-        cells = (int(side / wavelength) + 2, int(side / wavelength / aspect) + 2)
-        octave = rng.standard_normal(cells, np.float32)
-        layer = cv2.resize(octave, (side, side), interpolation=cv2.INTER_CUBIC)
-        total += np.float32(wavelength**smoothness) * layer
-    return (total - total.mean()) / total.std()
-
-
 def _sky(rng: np.random.Generator, side: int) -> Array:
-    clouds = _fractal(rng, side, rng.uniform(0.7, 1.2), rng.uniform(1, 3)) - rng.uniform(-1, 1.5)
+    clouds = fractal(rng, side, rng.uniform(0.7, 1.2), rng.uniform(1, 3)) - rng.uniform(-1, 1.5)
     edge = np.tanh(clouds.clip(0) * log_uniform(rng, 0.5, 12))
     return 50 + log_uniform(rng, 4, 50) * (edge + 0.4 * clouds.clip(0))
 
 
 def _ground(rng: np.random.Generator, side: int) -> Array:
-    ground = 120 + rng.uniform(5, 20) * _fractal(rng, side, rng.uniform(0.3, 0.9), 2)
+    ground = 120 + rng.uniform(5, 20) * fractal(rng, side, rng.uniform(0.3, 0.9), 2)
     for _ in range(3):  # woods, fields and rock, each with its own grain
-        region = np.tanh((_fractal(rng, side, 1.0, 2) - 0.5).clip(0) * 8)
-        grain = _fractal(rng, side, rng.uniform(-0.3, 0.4), log_uniform(rng, 0.7, 2.5))
+        region = np.tanh((fractal(rng, side, 1.0, 2) - 0.5).clip(0) * 8)
+        grain = fractal(rng, side, rng.uniform(-0.3, 0.4), log_uniform(rng, 0.7, 2.5))
         grain += rng.uniform(0, 0.6) * grain.clip(0) ** 2
         ground += region * (rng.normal(0, 25) + log_uniform(rng, 3, 22) * grain)
     for _ in range(rng.integers(0, 8)):  # roads and wires

@@ -1,14 +1,13 @@
 """What a thermal camera adds to the scene."""
 
-import functools
-
 import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.simulation.overlay import BurntIn
 from irst_ros.simulation.randomness import Wander, log_uniform
-
-NOISE_SIDE = 768
+from irst_ros.simulation.sprites import Sprite
+from irst_ros.simulation.textures import NOISE_SIDE, noise_window
 
 
 class Sensor:
@@ -33,8 +32,12 @@ class Sensor:
         self._ringing = rng.uniform(0.2, 0.9) if rng.random() < 0.35 else 0.0
         self._ringing_width = int(rng.choice([5, 9, 13]))
         self._video = video
-        self._has_captions = video and rng.random() < 0.08
-        self._quality = int(rng.integers(50, 95)) if video and rng.random() < 0.2 else 0
+        self._quality = int(rng.integers(45, 95)) if video and rng.random() < 0.3 else 0
+        # A video codec keeps one frame's noise for many, and then replaces it.
+        self._noise_lasts = rng.uniform(2, 30) if video and rng.random() < 0.15 else 0.0
+        self.burnt_in: BurntIn | None = None
+        self.dust: list[tuple[Sprite, Array, float]] = []
+        """Specks on the sensor: a shape, a pixel and a peak."""
 
     @classmethod
     def plain(cls, rng: np.random.Generator, noise: float, defects: float) -> "Sensor":
@@ -43,19 +46,20 @@ class Sensor:
         sensor._softness = sensor._sharpening = sensor._ringing = 0.0
         return sensor
 
-    def read_out(self, radiance: Array, time: int, origin: Array) -> Array:
+    def read_out(self, radiance: Array, time: float, origin: Array) -> Array:
         """The frame at `time`, for the window of the sensor whose first pixel is `origin`."""
-        rng = np.random.default_rng([self._seed, time % 2**32])
-        normal, uniform = _noise_tiles()
+        rng = np.random.default_rng([self._seed, self._noise_number(time) % 2**32])
         fixed = self._pattern_origin + origin
-        pattern = _window(normal, fixed, radiance.shape)
+        pattern = noise_window(fixed, radiance.shape)
         image: Array = radiance + self._pattern * pattern
-        image += self.noise * _window(normal, rng.integers(0, NOISE_SIDE, 2), radiance.shape)
-        image += self._columns * _window(normal, (fixed[0], 0), (1, radiance.shape[1]))
+        image += self.noise * noise_window(rng.integers(0, NOISE_SIDE, 2), radiance.shape)
+        image += self._columns * noise_window((fixed[0], 0), (1, radiance.shape[1]))
         image += self._rows * rng.standard_normal((radiance.shape[0], 1), np.float32)
+        for speck, pixel, peak in self.dust:
+            speck.draw(image, pixel - origin, peak, np.zeros(2))
         spikes = np.zeros_like(image)
         if self._defect_limit < 1:
-            bad = _window(uniform, fixed, radiance.shape) > self._defect_limit
+            bad = noise_window(fixed, radiance.shape, even=True) > self._defect_limit
             lit = rng.random(int(bad.sum())) < (0.5 if self._blinks else 1)
             spikes[bad] = self._defect_level * (pattern[bad] + 0.7) * lit
         if not self._late_defects:  # then the filters below spread them
@@ -70,20 +74,14 @@ class Sensor:
             image += spikes
         gain, offset = self._gain(time).tolist()
         image = (image - 110) * (1 + gain) + 110 + 50 * offset
-        if self._has_captions:
-            self._caption(image, origin)
+        if self.burnt_in is not None:
+            self.burnt_in.draw(image, time, origin)
         return self._encode(image) if self._video else image
 
-    def _caption(self, image: Array, origin: Array) -> None:
-        """Text and a crosshair, burnt in as a gimbal's video has them."""
-        rng = np.random.default_rng(self._seed)
-        ink = float(rng.choice([20, 240, 240]))
-        mask = np.zeros(image.shape, np.uint8)
-        text_at, cross_at = (rng.integers(0, image.shape[::-1], (2, 2)) - origin).tolist()
-        text = "".join(rng.choice(list("0123456789:.-+ AEIRZ"), 8))
-        cv2.putText(mask, text, text_at, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.3, 0.7), 255)
-        cv2.drawMarker(mask, cross_at, 255, cv2.MARKER_CROSS, int(rng.integers(12, 60)))
-        image += (ink - image) * (mask / np.float32(255))
+    def _noise_number(self, time: float) -> int:
+        if self._noise_lasts:
+            return int((time + self._seed % 30) // self._noise_lasts)
+        return int(time // 1) + 2**24 * round(64 * (time % 1))
 
     def _encode(self, image: Array) -> Array:
         image = np.rint(image.clip(0, 255)).astype(np.uint8)
@@ -91,20 +89,3 @@ class Sensor:
             return image
         _, data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, self._quality])
         return np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE))
-
-
-@functools.cache
-def _noise_tiles() -> tuple[Array, Array]:
-    """Slicing stored noise is far cheaper than drawing it for each frame."""
-    rng = np.random.default_rng(0)
-    shape = (NOISE_SIDE, NOISE_SIDE)
-    return rng.standard_normal(shape, np.float32), rng.random(shape, np.float32)
-
-
-def _window(tile: Array, origin: Array | tuple[int, int], shape: tuple[int, ...]) -> Array:
-    left, top = (int(start) % NOISE_SIDE for start in origin)
-    window = tile[top : top + shape[0], left : left + shape[1]]
-    if window.shape == shape:
-        return window
-    rows = tile.take(np.arange(top, top + shape[0]), 0, mode="wrap")
-    return rows.take(np.arange(left, left + shape[1]), 1, mode="wrap")

@@ -1,1 +1,1 @@
-"""From peaks to tracks: the attention tracker, motion filter, fusion and bearings."""
+"""From measurements to tracks. Nothing here sees an image."""

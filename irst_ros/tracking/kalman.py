@@ -1,19 +1,11 @@
 """A constant-velocity Kalman filter in pixels, which allows for the camera's motion."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from irst_ros.arrays import Array
-
-START_SPEED = 120.0
-"""The deviation of a new track's velocity, in pixels per second."""
-ACCELERATION_DENSITY = 80.0
-TURN_DENSITY = 1.5
-"""Adds to the acceleration's density by the speed squared: a fast target may turn."""
-SURPRISE = 9.0
-"""The squared Mahalanobis distance past which a sighting means a manoeuvre or a jolt."""
+from irst_ros.tracking import constants as c
 
 Rows = list[list[float]]
 
@@ -28,14 +20,15 @@ class MotionFilter:
     vx: float = 0.0
     vy: float = 0.0
     cross_variance: float = 0.0
-    velocity_variance: float = START_SPEED**2
+    velocity_variance: float = c.START_SPEED**2
 
-    def predict(self, dt: float, to_current: Rows, camera_variance: float) -> None:
+    def predict(self, dt: float, size: float, to_current: Rows, camera_variance: float) -> None:
         """Move on by `dt` seconds, and into the pixels of the next frame."""
         start_x, start_y = carry(to_current, self.x, self.y)
         self.x, self.y = carry(to_current, self.x + self.vx * dt, self.y + self.vy * dt)
         self.vx, self.vy = (self.x - start_x) / dt, (self.y - start_y) / dt
-        density = ACCELERATION_DENSITY + TURN_DENSITY * (self.vx**2 + self.vy**2)
+        density = c.ACCELERATION**2 + (c.ACCELERATION_SIZES * size) ** 2
+        density += c.TURN_RATE**2 * (self.vx**2 + self.vy**2)
         self.position_variance += camera_variance + dt * (
             2 * self.cross_variance + dt * (self.velocity_variance + density * dt / 3)
         )
@@ -45,7 +38,8 @@ class MotionFilter:
     def correct(self, x: float, y: float, variance: float) -> None:
         dx, dy = x - self.x, y - self.y
         # Widening the position alone takes a jump without throwing the velocity off.
-        self.position_variance = max(self.position_variance, (dx**2 + dy**2) / SURPRISE - variance)
+        surprise = (dx**2 + dy**2) / c.MANOEUVRE_DEVIATIONS**2
+        self.position_variance = max(self.position_variance, surprise - variance)
         total = self.position_variance + variance
         position_gain, velocity_gain = self.position_variance / total, self.cross_variance / total
         self.x, self.y = self.x + position_gain * dx, self.y + position_gain * dy
@@ -56,16 +50,16 @@ class MotionFilter:
 
     def covariance(self) -> Array:
         """4×4, of x, y, vx and vy."""
-        p, c, v = self.position_variance, self.cross_variance, self.velocity_variance
-        return np.array([[p, 0, c, 0], [0, p, 0, c], [c, 0, v, 0], [0, c, 0, v]])
+        p, k, v = self.position_variance, self.cross_variance, self.velocity_variance
+        return np.array([[p, 0, k, 0], [0, p, 0, k], [k, 0, v, 0], [0, k, 0, v]])
 
 
 def log_density(squared_distance: Array, variance: Array | float) -> Array:
-    """Of a sighting, per square pixel. Student's t: birds and jolts have heavy tails."""
-    return -np.log(2 * math.pi * variance) - 3 * np.log1p(squared_distance / (4 * variance))
+    """Of a measurement, per square pixel. Student's t: birds and jolts have heavy tails."""
+    return -np.log(2 * np.pi * variance) - 3.5 * np.log1p(squared_distance / (5 * variance))
 
 
 def carry(homography: Rows, x: float, y: float) -> tuple[float, float]:
-    (a, b, c), (d, e, f), (g, h, i) = homography
+    (a, b, t), (d, e, f), (g, h, i) = homography
     depth = (g * x + h * y + i) or 1e-9
-    return (a * x + b * y + c) / depth, (d * x + e * y + f) / depth
+    return (a * x + b * y + t) / depth, (d * x + e * y + f) / depth

@@ -1,17 +1,11 @@
 """From a track's inner state to what users get, in source pixels."""
 
-import math
-
-from irst_ros.arrays import Array
-from irst_ros.tracking.correlation import REACH
 from irst_ros.tracking.hypothesis import Hypothesis
-from irst_ros.tracking.tracks import Detection, Track
+from irst_ros.tracking.tracks import Detection, Track, TrackState
 
 
-def to_track(track: Hypothesis, origin: Array, threshold: float) -> Track:
+def to_track(track: Hypothesis, left: float, top: float, roi: tuple[float, float, float]) -> Track:
     motion = track.filter
-    left, top = origin.tolist()
-    roi_x, roi_y = (track.searched.centre + origin).tolist()
     return Track(
         id=track.id,
         state=track.state,
@@ -23,11 +17,18 @@ def to_track(track: Hypothesis, origin: Array, threshold: float) -> Track:
         covariance=motion.covariance(),
         width=track.width,
         height=track.height,
-        score=0.5 + 0.5 * math.tanh((track.strength + threshold) / 2),
-        signal_to_clutter=track.signal_to_clutter,
-        roi=(roi_x, roi_y, (2 * REACH + 1) * track.searched.cell),
+        score=track.confidence,
+        signal_to_clutter=track.latest.signal_to_clutter,
+        roi=(roi[0] + left, roi[1] + top, roi[2]),
+        kind=track.kind,
     )
 
 
+def is_reported(track: Track) -> bool:
+    """A coasting track is reported only while its target is more likely there than not."""
+    is_coasting = track.state == TrackState.COASTING
+    return track.state == TrackState.CONFIRMED or (is_coasting and track.score > 0.5)
+
+
 def to_detection(track: Track) -> Detection:
-    return Detection(track.x, track.y, track.width, track.height, track.score, track.id)
+    return Detection(track.x, track.y, track.width, track.height, track.score, track.id, track.kind)

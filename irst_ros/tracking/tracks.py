@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from irst_ros.arrays import Array
 from irst_ros.locating.results import Bearing
+from irst_ros.tracking.measurements import TARGET
 
 
 class TrackState(enum.IntEnum):
@@ -23,6 +24,8 @@ class Detection:
     height: float
     score: float
     track_id: int = 0
+    kind: str = TARGET
+    """Its class."""
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,4 @@ class Track:
     roi: tuple[float, float, float]
     """The centre's x and y, and the side, of the square where the target was sought."""
     bearing: Bearing | None = None
+    kind: str = TARGET

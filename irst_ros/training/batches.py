@@ -1,13 +1,16 @@
 """Streams of training batches, made in background processes."""
 
 import functools
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 import cv2
 import numpy as np
+import torch
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset, default_collate
+from torch.utils.data import DataLoader, Dataset
 
+from irst_ros.arrays import Array
 from irst_ros.simulation.scenes import Scene
 from irst_ros.training.cluster import Cluster
 from irst_ros.training.footage import Scenes
@@ -15,7 +18,7 @@ from irst_ros.training.recipe import Recipe
 from irst_ros.training.tasks import Sample, Task
 
 Batch = list[Tensor]
-SampleMaker = Callable[[np.random.Generator], Sample]
+SampleMaker = Callable[[np.random.Generator, int], Sample]
 REPLAY_SAMPLES = 4096
 
 
@@ -25,48 +28,73 @@ def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
         (scenes.footage, recipe.footage_share),
         (scenes.made_up, recipe.made_up_share),
     ]
-    return functools.partial(_draw, task, [pool for pool in pools if pool[0]])
+    chances = np.concatenate([share * _by_area(pool) for pool, share in pools])
+    everything = [scene for pool, _ in pools for scene in pool]
+    return functools.partial(_draw, task, everything, chances / chances.sum(), scenes.cut_outs)
 
 
-def _draw(task: Task, pools: list[tuple[list[Scene], float]], rng: np.random.Generator) -> Sample:
-    shares = np.array([share for _, share in pools])
-    scenes, _ = pools[rng.choice(len(shares), p=shares / shares.sum())]
-    return task.sample(rng, scenes[rng.integers(len(scenes))])
+def _by_area(scenes: list[Scene]) -> Array:
+    """A camera with larger frames and longer clips has more to teach."""
+    areas = np.array([scene.pictures[0].size * len(scene.pictures) for scene in scenes], float)
+    return areas / max(areas.sum(), 1)
+
+
+def _draw(
+    task: Task,
+    scenes: list[Scene],
+    chances: Array,
+    cut_outs: list[Array],
+    rng: np.random.Generator,
+    side: int,
+) -> Sample:
+    return task.sample(rng, scenes[rng.choice(len(scenes), p=chances)], side, cut_outs)
 
 
 class SeededSamples(Dataset[list[Sample]]):
     """Item k holds step k's new samples, whichever process makes it."""
 
-    def __init__(self, make: SampleMaker, count: int, *seeds: int) -> None:
-        self.make, self.count, self.seeds = make, count, seeds
+    def __init__(self, make: SampleMaker, recipe: Recipe, reuse: int, *seeds: int) -> None:
+        self.make, self.recipe, self.reuse, self.seeds = make, recipe, reuse, seeds
+
+    def shape_at(self, step: int) -> tuple[int, int]:
+        """The batch's size, and its windows' side."""
+        every, batch, side = self.recipe.wide_every, self.recipe.batch, self.recipe.crop
+        return (max(batch // 4, 2), 2 * side) if every and step % every == 1 else (batch, side)
 
     def __getitem__(self, step: int) -> list[Sample]:
-        rng = np.random.default_rng([*self.seeds, step])
-        return [self.make(rng) for _ in range(self.count)]
+        rng, (batch, side) = np.random.default_rng([*self.seeds, step]), self.shape_at(step)
+        return [self.make(rng, side) for _ in range(-(-batch // self.reuse))]
 
 
 def validation_batches(recipe: Recipe, maker: SampleMaker) -> list[Batch]:
-    samples = SeededSamples(maker, recipe.batch, recipe.seed + 1)
-    return [default_collate(samples[step]) for step in range(recipe.validation_batches)]
+    samples = SeededSamples(maker, recipe, 1, recipe.seed + 1)
+    return [_collated(samples[step]) for step in range(recipe.validation_batches)]
 
 
 def training_batches(
     recipe: Recipe, maker: SampleMaker, first_step: int, cluster: Cluster
 ) -> Iterator[Batch]:
-    fresh = -(-recipe.batch // recipe.reuse)
     # OpenCV's thread pool does not survive a fork.
     cv2.setNumThreads(0)
+    source = SeededSamples(maker, recipe, recipe.reuse, recipe.seed, cluster.rank)
+    steps = range(first_step, recipe.steps)
     loader: Iterable[list[Sample]] = DataLoader(
-        SeededSamples(maker, fresh, recipe.seed, cluster.rank),
+        source,
         batch_size=None,
-        sampler=range(first_step, recipe.steps),
+        sampler=steps,
         num_workers=cluster.sampling_processes,
         collate_fn=list,
         prefetch_factor=8,
     )
     rng = np.random.default_rng([recipe.seed, first_step])
-    replay: list[Sample] = []
-    for samples in loader:
-        replay = (replay + samples)[-REPLAY_SAMPLES:]
-        again = [replay[index] for index in rng.integers(len(replay), size=recipe.batch - fresh)]
-        yield default_collate(samples + again)
+    replays: dict[int, deque[Sample]] = {}
+    for step, samples in zip(steps, loader, strict=True):
+        batch, side = source.shape_at(step)
+        replay = replays.setdefault(side, deque(maxlen=REPLAY_SAMPLES * batch // recipe.batch))
+        replay += samples
+        again = [replay[index] for index in rng.integers(len(replay), size=batch - len(samples))]
+        yield _collated(samples + again)
+
+
+def _collated(samples: list[Sample]) -> Batch:
+    return [torch.from_numpy(np.stack(column)) for column in zip(*samples, strict=True)]

@@ -2,46 +2,70 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from irst_ros.detection.network.alignment import is_seen, warp_by_homography
+from irst_ros.detection.network.alignment import is_seen
 from irst_ros.detection.network.build import Network
 from irst_ros.detection.network.fast import FastNetwork
 from irst_ros.detection.network.paper import PaperNetwork
 from irst_ros.training import losses
+from irst_ros.training.verifier_loss import VerifierLoss
 
-# The fast estimator is tiny, and learns enough from a few samples of each batch.
-ESTIMATOR_SAMPLES = 2
-# Crops hold far more targets for their area than real frames do.
-BACKGROUND_WEIGHT = 2.0
-
-
-def detector_loss(
-    network: Network, frames: Tensor, to_source: Tensor, labels: Tensor, heatmap_loss: str
-) -> Tensor:
-    if isinstance(network, FastNetwork):
-        prediction, triplet = _run_fast(network, frames.float(), to_source)
-    else:
-        prediction, triplet = _run_paper(network, frames.float())
-    prediction = prediction.float()
-    if heatmap_loss == "focal":
-        heat = losses.focal_loss(prediction[:, 0], labels[:, 0], BACKGROUND_WEIGHT)
-    else:
-        heat = losses.masked_loss(prediction[:, 0], labels[:, 0])
-    return heat + 0.3 * losses.box_loss(prediction, labels) + losses.TRIPLET_WEIGHT * triplet
+# Windows hold far more targets for their area than real frames do. A proposer may be generous.
+BACKGROUND_WEIGHT, PROPOSER_BACKGROUND_WEIGHT = 2.0, 1.0
+VERIFIER_WEIGHT = 15.0
 
 
-def _run_fast(network: FastNetwork, frames: Tensor, to_source: Tensor) -> tuple[Tensor, Tensor]:
-    older = frames[:, :-1]
-    cached = network.encode(older.flatten(0, 1)[:, None])
-    history = warp_by_homography(cached, to_source.flatten(0, 1)).reshape(older.shape)
-    prediction, detail = network(frames[:, -1:], history)
-    rough, current = history[:ESTIMATOR_SAMPLES, 1:].detach(), detail[:ESTIMATOR_SAMPLES].detach()
-    with torch.autocast(frames.device.type, enabled=False):
+class DetectorLoss:
+    def __init__(self, heatmap_loss: str) -> None:
+        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss()
+
+    def __call__(
+        self, network: Network, planes: Tensor, intensity: Tensor, labels: Tensor, objects: Tensor
+    ) -> Tensor:
+        planes, labels = planes.float(), labels.float()
+        if isinstance(network, FastNetwork):
+            prediction, triplet = _run_fast(network, planes)
+        else:
+            prediction, triplet = _run_paper(network, planes)
+        prediction, has_verifier = prediction.float(), hasattr(network, "verifier")
+        heatmaps = [0, *range(6, prediction.shape[1])]
+        logits, heat = prediction[:, heatmaps], labels[:, heatmaps]
+        # A large target covers many cells, which must not outweigh the few of a small one.
+        share = 1 / (1 + labels[:, 3:5].exp() / 16).prod(1, keepdim=True)
+        if self._heatmap_loss == "focal":
+            weight = PROPOSER_BACKGROUND_WEIGHT if has_verifier else BACKGROUND_WEIGHT
+            loss = losses.focal_loss(logits, heat, weight, 1.3 * share.sqrt())
+        else:
+            loss = losses.masked_loss(logits, heat)
+        nearness = heat.amax(1, keepdim=True).clamp(min=0)
+        near = share * nearness**2 * (nearness > 0.3)
+        loss = loss + 0.3 * losses.box_loss(prediction[:, 1:5], labels[:, 1:5], near)
+        if has_verifier:
+            wrong_sign = functional.softplus(-prediction[:, 5:6] * labels[:, 5:6])
+            loss = loss + 0.2 * (wrong_sign * near).sum() / len(labels)
+            verifier = network.get_submodule("verifier")
+            loss = loss + VERIFIER_WEIGHT * self._verifier_loss(
+                verifier, prediction.detach(), planes, intensity.float(), objects
+            )
+        return loss + losses.TRIPLET_WEIGHT * triplet
+
+
+def _run_fast(network: FastNetwork, planes: Tensor) -> tuple[Tensor, Tensor]:
+    history = planes[:, : network.coverage.in_channels]
+    if not network.is_narrow:  # its encoder is so local that it may follow the warp
+        cached = network.encode(history.nan_to_num().flatten(0, 1)[:, None])
+        history = torch.where(is_seen(history), cached.reshape(history.shape), torch.nan)
+    prediction, detail = network(planes[:, -1:], history)
+    # The estimator is tiny, and learns enough from a little of each batch.
+    rough, current = history[:1, 2:4, :96, :96].detach(), detail[:1, :, :96, :96].detach()
+    with torch.autocast(planes.device.type, enabled=False):
         refined = network.estimator(rough, current)
     return prediction, losses.triplet_loss(refined, rough, current, is_seen(rough))
 
 
-def _run_paper(network: PaperNetwork, frames: Tensor) -> tuple[Tensor, Tensor]:
+def _run_paper(network: PaperNetwork, planes: Tensor) -> tuple[Tensor, Tensor]:
+    frames = torch.where(is_seen(planes), planes, planes[:, -1:])
     features = network.encode(frames.flatten(0, 1)[:, None]).unflatten(0, frames.shape[:2])
     older, current = features[:, :-1], features[:, -1]
     aligned, seen = network.align(older, current)

@@ -1,5 +1,6 @@
-"""Training samples: a crop, the older crops that the pipeline would pick, and labels."""
+"""Training samples: a window, the older frames that the pipeline would align to it, and labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,90 +8,134 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture
+from irst_ros.detection.references import RECENT_SECONDS, UNALIGNED_SECONDS, align, in_order
 from irst_ros.detection.sampler import sample_frames
-from irst_ros.imaging.conditioning import compress, high_pass
+from irst_ros.imaging.conditioning import compress, high_pass, shrunk, to_bytes
 from irst_ros.imaging.geometry import centre_of, transform, translation
+from irst_ros.imaging.local_motion import LocalMotion
 from irst_ros.settings import DetectorSettings
 from irst_ros.simulation.flight import Flight
 from irst_ros.simulation.randomness import log_uniform
 from irst_ros.simulation.scenes import Scene
 from irst_ros.training.flights import frame_level, random_flight
-from irst_ros.training.labels import label_maps
+from irst_ros.training.labels import MOST_OBJECTS, label_maps, objects_of
 
-OUT_OF_VIEW = translation(1e4, 1e4)
+SIMULATOR_RATE = 30
+FRAME_INTERVALS = (0.4, 0.6, 1, 1, 1, 1, 1, 1.2, 1.2, 1.2, 2, 3.3, 3.6, 6)
+"""In the simulator's frames: cameras of 100 Hz down to 5 Hz."""
+BLACK_HOT_SHARE = 0.16
 
 
 class DetectorSample(NamedTuple):
-    frames: Array
-    """Conditioned crops: the references, then the frame to detect in."""
-    to_source: Array
-    """For each reference, the homography from the newest crop, with a registration error."""
+    planes: Array
+    """The aligned references and then the newest frame, conditioned; NaN where not seen."""
+    intensity: Array
+    """The newest frame, in clutter levels."""
     labels: Array
+    objects: Array
+    """As `objects_of` gives them, padded with zeros."""
 
 
 @dataclass
 class DetectorSamples:
     architecture: Architecture
-    side: int
     settings: DetectorSettings = field(default_factory=DetectorSettings)
     hot_spot_share: float = 0.0
 
-    def __call__(self, rng: np.random.Generator, scene: Scene) -> DetectorSample:
-        flight = random_flight(rng, scene, self.side, self.hot_spot_share)
+    def __call__(
+        self, rng: np.random.Generator, scene: Scene, side: int, cut_outs: Sequence[Array] = ()
+    ) -> DetectorSample:
+        architecture = self.architecture
+        flight = random_flight(rng, scene, side, self.hot_spot_share, cut_outs)
+        sign = -1 if architecture.has_verifier and rng.random() < BLACK_HOT_SHARE else 1
         ages = self._reference_ages(rng, flight)
-        current = high_pass(flight.render(0))
-        level = frame_level(rng, flight, current)
-        # Following the ground stands for the middle of a large frame; not following, its edge.
-        follows = self.architecture.geometric and rng.random() < 0.8
-        error = rng.choice([0.03, 0.1, 0.3, 1.0], p=[0.35, 0.35, 0.22, 0.08])
-        level_drift = log_uniform(rng, 0.01, 0.25)
-        frames, to_source = [], []
-        for index, age in enumerate(ages):
-            if age == 0:
-                frames.append(np.zeros_like(current))
-                to_source.append(OUT_OF_VIEW)
-                continue
-            origin, homography = np.zeros(2, int), np.eye(3)
-            if index > 0 and self.architecture.geometric and self.architecture.alignment:
-                homography = np.linalg.inv(flight.to_ground(-age))
-                centre = centre_of(flight.shape)
-                origin = np.round(follows * (transform(homography, centre[None])[0] - centre))
-                wrong = self._registration_error(rng, error * (0.5 + age / 25) ** 0.7)
-                homography = translation(*-origin) @ homography @ wrong
-            older = high_pass(flight.render(-age, origin.astype(int)))
-            frames.append(compress(older, level * float(np.exp(rng.normal(0, level_drift)))))
-            to_source.append(homography)
-        frames.append(compress(current, level))
-        if not self.architecture.geometric and ages[0] == 0:
-            frames = frames[-1:] * len(frames)
+        intensity = flight.render(0).astype(np.float32)
+        detail = high_pass(intensity)
+        level = frame_level(rng, flight, detail)
+        planes = np.full((architecture.planes, side, side), np.nan, np.float32)
+        planes[-1] = compress(detail, level)
+        self._add_references(rng, flight, ages, level, planes)
+        objects = objects_of(
+            flight, planes, max(ages[architecture.geometric :]), architecture, sign
+        )
         return DetectorSample(
-            np.array(frames, np.float16),
-            np.array(to_source, np.float32),
-            label_maps(flight.targets(0), self.side, self.architecture.stride),
+            (sign * planes).astype(np.float16),
+            (sign * (intensity - intensity.mean()) / level).clip(-6e4, 6e4).astype(np.float16),
+            label_maps(objects, side, architecture).astype(np.float16),
+            np.pad(objects[:MOST_OBJECTS], ((0, max(MOST_OBJECTS - len(objects), 0)), (0, 0))),
         )
 
-    def _reference_ages(self, rng: np.random.Generator, flight: Flight) -> list[int]:
-        """How many frames back each reference lies; 0 where there is none."""
-        window = round(self.settings.window * rng.uniform(0.6, 1.4))
-        memory = round(self.settings.memory * rng.uniform(0.2, 1.15))
-        histories = np.array([0, rng.integers(1, window + 1), max(window, memory)])
-        oldest = int(rng.choice(histories, p=[0.06, 0.14, 0.8]))
+    def _add_references(
+        self, rng: np.random.Generator, flight: Flight, ages: list[float], level: float, out: Array
+    ) -> None:
+        architecture, centre = self.architecture, centre_of(flight.shape)
+        # Following the ground stands for the middle of a large frame; not following, its edge.
+        follows = architecture.geometric and rng.random() < 0.85
+        registration = _Registration(rng, flight)
+        level_drift = log_uniform(rng, 0.01, 0.25)
+        rendered: dict[tuple[float, ...], tuple[Array, Array]] = {}
+        for index, age in enumerate(ages):
+            if not age:
+                continue
+            origin, homography = np.zeros(2), np.eye(3)
+            if index > 0 and architecture.geometric and architecture.alignment:
+                homography = registration.to_older(age)
+                origin = np.round(follows * (transform(homography, centre[None])[0] - centre))
+            if (key := (age, *origin)) not in rendered:
+                older = high_pass(flight.render(-age, origin.astype(int)))
+                drifted = level * float(np.exp(rng.normal(0, level_drift * min(age / 15, 1))))
+                rendered[key] = compress(older, drifted), translation(*-origin) @ homography
+            source, to_source = rendered[key][0], rendered[key][1] if index else homography
+            flow = None
+            if architecture.has_verifier and index == architecture.references - 1:
+                newest, earlier = (to_bytes(shrunk(plane)) for plane in (out[-1], source))
+                flow = LocalMotion()(newest, earlier, to_source)
+            align(source, to_source, flow, out[index])
+
+    def _reference_ages(self, rng: np.random.Generator, flight: Flight) -> list[float]:
+        """How many of the simulator's frames back each reference lies; 0 where there is none."""
+        interval = float(rng.choice(FRAME_INTERVALS))
+        if not flight.scene.is_still:
+            interval = max(round(interval), 1)
+        step = max(interval, 0.8)  # the history thins out faster frames
+
+        def frames(seconds: float) -> int:
+            return max(round(seconds * SIMULATOR_RATE / step), 1)
+
+        window = frames(self.settings.window_seconds * rng.uniform(0.7, 1.3))
+        memory = frames(self.settings.memory_seconds * rng.uniform(0.2, 1.15))
+        histories = np.array([0, log_uniform(rng, 1, window + 1), max(window, memory)], int)
+        history = int(rng.choice(histories, p=[0.04, 0.16, 0.8]))
         # In a fast pan, older frames no longer overlap the picture.
-        speed = float(np.abs(flight.pan(0) - flight.pan(-1)).max())
-        oldest = min(oldest, int(150 / (speed + 0.1)))
+        speed = float(np.abs(flight.pan(0) - flight.pan(-step)).max())
+        oldest = min(history, max(int(rng.uniform(100, 250) / (speed + 0.1)), 1))
         window = min(oldest, window)
         # Rendering the whole window for its mutual information would cost four times as much;
         # random scores give the same uneven spacing.
         information = rng.random(window) ** 0.3
         picks = sample_frames(information, self.architecture.frames, rng, self.settings.sampling)
-        ages = [window - pick for pick in picks[:-1]]
-        if not self.architecture.geometric:
-            return ages
-        unaligned = min(oldest, 10) if oldest or rng.random() < 0.7 else 10
-        return [unaligned, oldest, *ages]
+        unaligned = min(frames(UNALIGNED_SECONDS), history if rng.random() < 0.9 else 99)
+        recent = min(frames(RECENT_SECONDS), oldest)
+        sampled = [window - pick for pick in picks[:-1]]
+        counts = in_order(self.architecture, unaligned, oldest, sampled, recent, recent, -1)
+        return [count * step if count >= 0 else interval * bool(oldest) for count in counts]
 
-    def _registration_error(self, rng: np.random.Generator, pixels: float) -> Array:
+
+class _Registration:
+    """The camera's motion as an estimator gives it: nearly right, or on the wrong layer."""
+
+    def __init__(self, rng: np.random.Generator, flight: Flight) -> None:
+        self._rng, self._flight = rng, flight
+        self._error = rng.choice([0.03, 0.1, 0.3, 1.0], p=[0.4, 0.35, 0.2, 0.05])
+        self._is_stuck = rng.random() < 0.04
+        self._drift = rng.normal(0, log_uniform(rng, 0.01, 1), (2, 3)) * (rng.random() < 0.14)
+
+    def to_older(self, age: float) -> Array:
+        if self._is_stuck:
+            return np.eye(3)
+        side, centre = self._flight.shape[0], centre_of(self._flight.shape)
+        wrong = self._rng.normal(0, self._error * (0.5 + age / 25) ** 0.7, (2, 3))
         error = np.eye(3)
-        error[:2] += rng.normal(0, pixels, (2, 3)) * (0.5 / self.side, 0.5 / self.side, 1)
-        centre = centre_of((self.side, self.side))
-        return translation(*centre) @ error @ translation(*-centre)
+        error[:2] += (wrong + min(age, 40) * self._drift) * (0.5 / side, 0.5 / side, 1)
+        error = translation(*centre) @ error @ translation(*-centre)
+        return np.linalg.inv(self._flight.to_ground(-age)) @ error

@@ -1,6 +1,7 @@
 """The training loop."""
 
 import io
+import logging
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,8 +18,11 @@ from irst_ros.models.weights import write_weights
 from irst_ros.training.batches import Batch, sample_maker, training_batches, validation_batches
 from irst_ros.training.cluster import Cluster
 from irst_ros.training.footage import TrainingData
+from irst_ros.training.optimizer import Muon, suits_muon
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.tasks import Task, task_for
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,11 @@ class _Objective(nn.Module):
         super().__init__()
         self.network = task.build().to(device)
         self._loss, self._device = task.loss, device
+        # On a CPU, a 3D convolution's gradients are often not finite in bfloat16.
+        self._halves_on_cpu = not any(isinstance(m, nn.Conv3d) for m in self.network.modules())
 
     def forward(self, batch: Batch) -> Tensor:
-        with reduced_precision(self._device):
+        with reduced_precision(self._device, self._halves_on_cpu):
             return self._loss(self.network, *(tensor.to(self._device) for tensor in batch))
 
 
@@ -53,16 +59,24 @@ class Trainer:
         self._task = task_for(recipe)
         self._objective = _Objective(self._task, self.cluster.device)
         self.network = self._objective.network
+        if recipe.compile:
+            for module in (self.network, getattr(self.network, "verifier", nn.Identity())):
+                module.compile(dynamic=False)
         parameters = list(self.network.parameters())
+        self._optimizers: list[torch.optim.Optimizer] = []
+        if recipe.optimizer == "muon":
+            self._optimizers.append(Muon(filter(suits_muon, parameters), recipe.weight_decay))
+            parameters = [p for p in parameters if not suits_muon(p)]
         groups: list[dict[str, Any]] = [
             {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
             {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        self._optimizer = torch.optim.AdamW(groups, foreach=True)
+        self._optimizers.append(torch.optim.AdamW(groups, foreach=True))
         self.step, self.best = 0, math.inf
         if state := self.cluster.leaders(self.cluster.is_leader and self._read_checkpoint()):
             self.network.load_state_dict(state["network"])
-            self._optimizer.load_state_dict(state["optimizer"])
+            for optimizer, stored in zip(self._optimizers, state["optimizers"], strict=True):
+                optimizer.load_state_dict(stored)
             self.step, self.best = state["step"], state["best"]
 
     @staticmethod
@@ -88,27 +102,32 @@ class Trainer:
         cluster.leave()
 
     def _learn(self, objective: nn.Module, batch: Batch) -> float:
-        for group in self._optimizer.param_groups:
+        for group in (group for optimizer in self._optimizers for group in optimizer.param_groups):
             group["lr"] = learning_rate(self.recipe, self.step)
-        self._optimizer.zero_grad()
+        self.network.zero_grad()
         loss = objective(batch)
         loss.backward()
         if nn.utils.clip_grad_norm_(self.network.parameters(), 10, foreach=True).isfinite():
-            self._optimizer.step()
+            for optimizer in self._optimizers:
+                optimizer.step()
+        else:
+            logger.warning(
+                "step %d: the gradient is not finite, so nothing is learnt", self.step + 1
+            )
         return loss.item()
 
     def _save(self, held_out: list[Batch]) -> float | None:
         if not self.cluster.is_leader:
             return None
         self.network.eval()
-        with torch.no_grad():
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
             loss = sum(self._objective(batch).item() for batch in held_out) / len(held_out)
         self.network.train()
         is_best = loss < self.best
         state = {
             "recipe": self.recipe.model_dump_json(),
             "network": self.network.state_dict(),
-            "optimizer": self._optimizer.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
             "step": self.step,
             "best": self.best,
         }

@@ -1,4 +1,7 @@
-"""The detector paper's losses (section 3.3), and the focal loss that `fast` trains with."""
+"""The detector paper's losses (section 3.3), and the focal loss that `fast` trains with.
+
+A label below zero is not judged.
+"""
 
 import torch
 from torch import Tensor
@@ -11,22 +14,25 @@ TRIPLET_WEIGHT = 0.01
 
 def masked_loss(logits: Tensor, labels: Tensor) -> Tensor:
     """Eq. 11 and 12: squared error, with the background weighted down. Summed per picture."""
-    weights = torch.where(labels > ALPHA, 1.0, BETA)
+    weights = torch.where(labels > ALPHA, 1.0, BETA) * (labels >= 0)
     return ((logits.sigmoid() - labels) ** 2 * weights).sum() / len(labels)
 
 
-def focal_loss(logits: Tensor, labels: Tensor, background_weight: float = 1.0) -> Tensor:
+def focal_loss(
+    logits: Tensor, labels: Tensor, background_weight: float = 1.0, hit_weight: Tensor | float = 1.0
+) -> Tensor:
     """Cross-entropy that fades for easy cells, and for near misses. Summed per picture."""
     score = logits.sigmoid()
     hit = -functional.logsigmoid(logits) * (1 - score)
-    false_alarm = -functional.logsigmoid(-logits) * score * (1 - labels) ** 3
-    return torch.where(labels == 1, hit, background_weight * false_alarm).sum() / len(labels)
+    false_alarm = -functional.logsigmoid(-logits) * score * (1 - labels) ** 3 * (labels >= 0)
+    return torch.where(labels == 1, hit_weight * hit, background_weight * false_alarm).sum() / len(
+        labels
+    )
 
 
-def box_loss(prediction: Tensor, labels: Tensor) -> Tensor:
-    """The error of offset and size, in the cells near a target's centre."""
-    error = functional.smooth_l1_loss(prediction[:, 1:], labels[:, 1:], reduction="none", beta=0.1)
-    weights = labels[:, :1] ** 2 * (labels[:, :1] > 0.3)
+def box_loss(prediction: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
+    """The error of offset and size."""
+    error = functional.smooth_l1_loss(prediction, labels, reduction="none", beta=0.1)
     return (error * weights).sum() / len(labels)
 
 

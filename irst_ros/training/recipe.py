@@ -27,6 +27,9 @@ class Recipe(BaseModel):
     steps: PositiveInt
     batch: int = Field(ge=2)
     crop: int = Field(ge=32, multiple_of=16)
+    wide_every: int = Field(default=0, ge=0)
+    """Every so many steps, a quarter as many windows of twice the side, for large targets."""
+    optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: PositiveFloat
     final_learning_rate: NonNegativeFloat = 0.0
     decay_share: float = Field(default=1.0, gt=0, le=1)
@@ -45,6 +48,8 @@ class Recipe(BaseModel):
     """Patterns for the names of folders that hold unrelated stills of the ground."""
     hold_out: list[str] = []
     """Patterns for the names of sequences that choose the checkpoint and are never learnt."""
+    compile: bool = False
+    """Compile the networks first, which takes minutes and a C++ compiler, and pays in long runs."""
     validation_batches: PositiveInt = 40
     checkpoint_steps: PositiveInt = 2000
 

@@ -1,29 +1,32 @@
 """Training for the tracker's light backbone: find a target again in a later frame."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from irst_ros.appearance.backbones import LightBackbone
+from irst_ros.appearance.correlation import REACH, SEARCH, TEMPLATE, match_logits
+from irst_ros.appearance.crops import cut_regions, region_around
+from irst_ros.appearance.light_network import LightNetwork
 from irst_ros.arrays import Array
 from irst_ros.imaging.conditioning import compress, high_pass
 from irst_ros.imaging.geometry import is_inside
 from irst_ros.simulation.flight import Body
 from irst_ros.simulation.randomness import log_uniform
 from irst_ros.simulation.scenes import Scene
-from irst_ros.tracking.backbones import LightBackbone
-from irst_ros.tracking.correlation import REACH, SEARCH, TEMPLATE, match_logits
-from irst_ros.tracking.crops import cut_regions, region_around
-from irst_ros.tracking.light_network import LightNetwork
 from irst_ros.training.flights import frame_level, random_flight
 from irst_ros.training.losses import focal_loss
 
 
-def siamese_sample(rng: np.random.Generator, scene: Scene, side: int) -> tuple[Array, Array, Array]:
+def siamese_sample(
+    rng: np.random.Generator, scene: Scene, side: int, cut_outs: Sequence[Array] = ()
+) -> tuple[Array, Array, Array]:
     """A template crop, a later search crop, and the label of the response between them."""
     while True:
-        flight = random_flight(rng, scene, side)
+        flight = random_flight(rng, scene, side, cut_outs=cut_outs)
         age = int(rng.integers(1, 40))
         before, now = flight.targets(-age), flight.targets(0)
         if len(before) == len(now) and (seen := is_inside(now[:, :2], flight.shape)).any():
@@ -62,5 +65,5 @@ def siamese_loss(network: LightNetwork, template: Tensor, search: Tensor, label:
     # The attentions will keep a subset of the channels, so any subset must do.
     kept = torch.rand_like(wanted[:, :, 0, 0]) < (0.6 if network.training else 1)
     with torch.autocast(label.device.type, enabled=False):
-        logits = match_logits(found, wanted, kept.float(), torch.from_numpy)
+        logits = match_logits(found, wanted, kept.float(), found.new_tensor)
     return focal_loss(logits, label[:, None])

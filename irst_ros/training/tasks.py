@@ -1,7 +1,6 @@
 """What differs between training the detector and training the tracker's backbone."""
 
-import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from irst_ros.appearance.backbones import LightArchitecture, read_light
+from irst_ros.appearance.light_network import LightNetwork
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture, read_detector
 from irst_ros.detection.network.build import build_network
 from irst_ros.models.modules import restore
 from irst_ros.models.weights import Blueprint, Weights
 from irst_ros.simulation.scenes import Scene
-from irst_ros.tracking.backbones import LightArchitecture, read_light
-from irst_ros.tracking.light_network import LightNetwork
-from irst_ros.training.detector_loss import detector_loss
+from irst_ros.training.detector_loss import DetectorLoss
 from irst_ros.training.detector_samples import DetectorSamples
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.siamese import siamese_loss, siamese_sample
@@ -29,7 +28,8 @@ Sample = tuple[Array, ...]
 class Task:
     architecture: Blueprint
     build: Callable[[], nn.Module]
-    sample: Callable[[np.random.Generator, Scene], Sample]
+    sample: Callable[[np.random.Generator, Scene, int, Sequence[Array]], Sample]
+    """Of a scene, the window's side, and real targets to draw into it."""
     loss: Callable[..., Tensor]
     """Of the network and a batch of each of a sample's arrays."""
 
@@ -38,15 +38,16 @@ def task_for(recipe: Recipe) -> Task:
     start = "" if recipe.start == "bundled" else recipe.start
     if recipe.network == "tracker":
         light = read_light(start) if recipe.start else None
-        sample = functools.partial(siamese_sample, side=recipe.crop)
-        return Task(LightArchitecture(), lambda: _from(light, LightNetwork()), sample, siamese_loss)
+        return Task(
+            LightArchitecture(), lambda: _from(light, LightNetwork()), siamese_sample, siamese_loss
+        )
     weights = read_detector(start) if recipe.start else None
     architecture = weights.architecture if weights else recipe.architecture
     return Task(
         architecture,
         lambda: _from(weights, _build_detector(architecture)),
-        DetectorSamples(architecture, recipe.crop, recipe.detector, recipe.hot_spot_share),
-        functools.partial(detector_loss, heatmap_loss=recipe.heatmap_loss),
+        DetectorSamples(architecture, recipe.detector, recipe.hot_spot_share),
+        DetectorLoss(recipe.heatmap_loss),
     )
 
 

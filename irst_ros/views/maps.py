@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from irst_ros.appearance.correlation import REACH
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import sigmoid
 from irst_ros.results import Result
-from irst_ros.tracking.correlation import REACH
 
 
 def heatmap_view(result: Result) -> Array:

@@ -128,19 +128,19 @@ def test_an_ablation_is_scored_with_its_own_network(flight, tmp_path, index, mon
     task = task_for(variant.recipe)
     write_weights(tmp_path / "w", task.architecture, tensors_of(task.build()))
     # An untrained network finds nothing, and so would one that never ran.
-    heatmaps, detect_frame = {}, Pipeline.detect
+    heatmaps, detect_frame = {}, Pipeline.track
 
     def watched(self, frame):
-        heatmap = detect_frame(self, frame)
-        heatmaps.setdefault(self.settings.detector, []).append(heatmap.scores())
-        return heatmap
+        result = detect_frame(self, frame)
+        heatmaps.setdefault(self.settings.detector, []).append(result.heatmap.scores())
+        return result
 
-    monkeypatch.setattr(Pipeline, "detect", watched)
+    monkeypatch.setattr(Pipeline, "track", watched)
     row = score(variant, tmp_path / "w", [flight])
     ((settings, scores),) = heatmaps.items()
-    assert (settings.weights, settings.window) == (
+    assert (settings.weights, settings.window_seconds) == (
         str(tmp_path / "w"),
-        variant.recipe.detector.window,
+        variant.recipe.detector.window_seconds,
     )
     assert len(scores) == 60
     assert np.isfinite(scores).all()

@@ -29,12 +29,20 @@ def assert_same_heatmaps(results, reference, tolerance):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("refine", [False, True])
-def test_each_engine_matches_eager_torch(engine, refine):
+@pytest.mark.parametrize("weights", ["", "two-stage"])
+def test_each_engine_matches_eager_torch(engine, refine, weights):
+    settings = {"detector__weights": weights, "detector__refine_alignment": refine}
     images = [image[:-3, :-21] for image in ordinary()[0][:25]]
-    reference = run(images, detector__engine="torch", detector__refine_alignment=refine)
+    reference = run(images, detector__engine="torch", **settings)
     assert reference[-1].heatmap.scores().max() > 0.5
-    results = run(images, detector__engine=engine, detector__refine_alignment=refine)
+    results = run(images, detector__engine=engine, **settings)
     assert_same_heatmaps(results, reference, 0.05)
+    verified = [
+        sorted((m.x, m.y, m.log_odds) for m in last.scan.measurements if m.log_odds > 2.5)
+        for last in (results[-1], reference[-1])
+    ]
+    assert len(verified[1]) == 2
+    np.testing.assert_allclose(*verified, atol=0.3)
 
 
 def test_half_precision_on_fixed_buffers_matches_too():
@@ -74,11 +82,12 @@ def test_export_happens_once_and_again_if_the_kept_file_is_damaged(tmp_path, mon
     assert positions(run(images, **settings)) == first
 
 
-def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
-    class Failing:
-        def run(self, image, references):
-            raise EngineFailure("CUDA error: launch failure")
+class Failing:
+    def run(self, image, references):
+        raise EngineFailure("CUDA error: launch failure")
 
+
+def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
     (images, labels), runner, results = ordinary(), pipeline(), []
     for k, image in enumerate(images):
         if k == 25:
@@ -88,6 +97,13 @@ def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
     assert complaint in caplog.text
     assert "CPU" in runner.engine_name
     assert identity_f1(results, labels) > 0.95
+
+
+def test_an_engine_that_was_asked_for_by_name_does_not_fall_back():
+    runner = pipeline(detector__engine="torch")
+    runner._detector.engine.run = Failing().run
+    with pytest.raises(InputError, match=r"the GPU failed \(CUDA error: launch failure\)"):
+        runner.process(ordinary()[0][0], 0)
 
 
 def saved(**header):
@@ -100,7 +116,7 @@ def saved(**header):
         (BUNDLED.read_bytes()[:-50], "cannot load"),
         (b"\x80\x04cos\ngetcwd\n)R.", "cannot load"),
         (saved(format="other"), "no irst_ros detector"),
-        (saved(format_version="2"), "format version is 2"),
+        (saved(format_version="3"), "format version is 3"),
         (saved(format_version="1", architecture="{}"), "do not fit"),
     ],
     ids=["cut", "pickle", "foreign", "newer", "other tensors"],

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from irst_ros.detection.architecture import Architecture
 from irst_ros.detection.history import History
 from irst_ros.detection.sampler import mutual_information, sample_frames
+from irst_ros.imaging.front_end import FrontEnd
 from irst_ros.imaging.geometry import translation
 from irst_ros.imaging.motion import Motion
-from irst_ros.settings import DetectorSettings
+from irst_ros.settings import DetectorSettings, InputSettings
 
 
 def test_mutual_information_of_equal_and_of_independent_pictures():
@@ -37,25 +38,33 @@ def test_picks_are_ordered_and_only_the_last_is_the_newest(information, count, i
     assert picks[-2] < picks[-1] == len(information)
 
 
-def fill(frames, step=0, budget=2**30):
+def fill(frames, step=0, budget=2**30, rate=30):
     """The features of each frame are its number."""
     history = History(DetectorSettings(), Architecture(), (64, 64), budget)
+    blank = FrontEnd(InputSettings(), None, (64, 64))(np.zeros((64, 64), np.float32))
     for number in range(frames):
-        references = history.advance(np.zeros((8, 8), np.uint8), Motion(translation(step, 0), 1))
+        references = history.advance(blank, Motion(translation(step, 0), 1), 1 / rate)
         history.add(number)
     return history, references
 
 
-def test_references_are_an_unaligned_frame_a_landmark_and_the_sampled_frames():
-    assert [reference.features for reference in fill(1)[1]] == [None] * 5
-    ages = [199 - reference.features for reference in fill(200)[1]]
-    assert ages[0] == 10
-    assert 80 <= ages[1] <= 96
-    assert ages[2:] == pytest.approx([17.5, 12.5, 7.5], abs=0.5)
+@pytest.mark.parametrize("rate", [9, 30, 100])
+def test_references_lie_as_many_seconds_back_at_any_rate(rate):
+    assert [reference.features for reference in fill(1)[1]] == [None] * 8
+    history, references = fill(7 * rate, rate=rate)
+    unaligned, oldest, *sampled, local, recent, previous = (
+        (7 * rate - 1 - reference.features) / rate for reference in references
+    )
+    gap = max(1 / rate, 1 / 30)
+    assert [unaligned, *sampled, recent] == pytest.approx([0.33, 0.58, 0.42, 0.25, 0.12], abs=gap)
+    assert 2.6 <= oldest <= 3.2 + gap
+    assert local == recent
+    assert 0 < previous <= gap
+    assert len(history) <= 30
 
 
 def test_frames_that_no_longer_overlap_are_not_used():
-    for features, to_source in fill(50, step=5)[1][1:]:
+    for features, to_source, _ in fill(50, step=5)[1][1:]:
         assert to_source[0, 2] == 5 * (49 - features) <= 25
 
 

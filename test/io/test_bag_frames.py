@@ -78,7 +78,7 @@ def test_the_topics_name_chooses_between_k_and_p(tmp_path, topic, focal):
 def test_late_tf_is_interpolated_and_predicted_at_the_bags_end(tmp_path):
     tf = [(k + 3, "/tf", yawed(k)) for k in range(0, 27, 3)]
     bag = bag_of(tmp_path, images(30) + tf, fixed_frame="map")
-    yaws = [np.arcsin(frame.rotation[1, 0]) for frame in bag]
+    yaws = [np.arcsin(frame.pose.rotation[1, 0]) for frame in bag]
     np.testing.assert_allclose(yaws, np.arange(30) / 100, atol=1e-6)
     assert [frame.pose.variance > 0 for frame in bag] == [False] * 25 + [True] * 5
     runner = pipeline(camera__fixed_frame="map", camera__field_of_view=40)
@@ -87,7 +87,7 @@ def test_late_tf_is_interpolated_and_predicted_at_the_bags_end(tmp_path):
 
 def test_a_frame_name_that_never_resolves_is_explained(tmp_path, caplog):
     bag = bag_of(tmp_path, [*images(3), (0, "/tf", yawed(0))], fixed_frame="mpa")
-    assert [frame.rotation for frame in bag] == [None] * 3
+    assert [frame.pose for frame in bag] == [None] * 3
     assert caplog.text.count("'cam' to 'mpa'; its frames are: cam, map") == 1
 
 

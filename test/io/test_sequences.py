@@ -97,7 +97,7 @@ def test_a_bag_gives_each_frame_its_calibration_and_rotation(tmp_path):
     frames = list(open_sequence(bag, camera=CameraSettings(fixed_frame="map")))
     assert {frame.camera.matrix[0, 0] for frame in frames} == {FOCAL}
     np.testing.assert_allclose(
-        [f.rotation[:, 2] for f in frames], [[np.cos(0.5), np.sin(0.5), 0]] * 60, atol=1e-9
+        [f.pose.rotation[:, 2] for f in frames], [[np.cos(0.5), np.sin(0.5), 0]] * 60, atol=1e-9
     )
 
 

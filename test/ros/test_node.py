@@ -4,6 +4,7 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
+from geometry_msgs.msg import Point, PointStamped
 from irst_ros.msg import Track, TrackArray
 from irst_ros.srv import Lock
 from lifecycle_msgs.msg import Transition
@@ -71,7 +72,7 @@ def test_thresholds_change_live_and_bad_changes_are_refused(start, flight):
     bench.feed(camera, flight[:10])
     assert bench.detections[-1].detections
     assert "less than 1" in set_parameter(bench, "detector.threshold", 7).reason
-    assert "cannot change" in set_parameter(bench, "detector.window", 7).reason
+    assert "cannot change" in set_parameter(bench, "detector.window_seconds", 7).reason
     assert set_parameter(bench, "detector.threshold", 0.999999).successful
     bench.feed(camera, flight[10:11], 10)
     assert not bench.detections[-1].detections
@@ -104,7 +105,24 @@ def test_lock_unlock_and_reset(start, flight):
     before = bench.feed(camera, flight[16:17], 16).tracks
     assert not any(track.locked for track in before)
     assert bench.call(Trigger, "reset").success
-    assert min(t.id for t in bench.feed(camera, flight[17:], 17).tracks) > max(t.id for t in before)
+    ended = [t.id for t in bench.feed(camera, flight[17:18], 17).tracks if t.state == t.LOST]
+    assert sorted(ended) == sorted(t.id for t in before if t.state != t.LOST)
+    assert min(t.id for t in bench.feed(camera, flight[18:], 18).tracks) > max(t.id for t in before)
+
+
+def test_a_click_on_an_older_image_locks_its_track_which_is_published(start, flight):
+    bench = start()
+    camera, locked = bench.publisher(), bench.listen(TrackArray, "irst/locked")
+    shown = bench.feed(camera, flight[:15])
+    wanted = max(shown.tracks, key=lambda track: track.score)
+    bench.feed(camera, flight[15:29], 15)
+    clicks = bench.publisher(PointStamped, "irst/click")
+    click = PointStamped(header=shown.header, point=Point(x=wanted.x, y=wanted.y))
+    bench.repeat(lambda _: clicks.publish(click) or "locked on track" in bench.log())
+    assert bench.wait_for(lambda: locked)
+    assert not any(message.tracks for message in locked)
+    bench.feed(camera, flight[29:], 29)
+    assert bench.wait_for(lambda: any([t.id for t in m.tracks] == [wanted.id] for m in locked))
 
 
 def test_the_lifecycle_by_hand(start, flight):
@@ -127,7 +145,7 @@ def test_the_lifecycle_by_hand(start, flight):
     change("deactivate")
     assert bench.wait_for(lambda: not camera.get_subscription_count())
     change("cleanup")
-    assert set_parameter(bench, "detector.window", 7).successful
+    assert set_parameter(bench, "detector.window_seconds", 7).successful
     change("configure", "activate")
     bench.tracks.clear()
     assert bench.wait_for(lambda: bench.tracks and camera.get_subscription_count())

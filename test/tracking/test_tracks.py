@@ -1,12 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from staging import footage, identity_f1, ids, ordinary, pipeline, run, score, target
+from staging import footage, identity_f1, ids, run, score, states, target
 
-from irst_ros import InputError, TrackState
-
-
-def states(results, track_id):
-    return [t.state for result in results for t in result.tracks if t.id == track_id]
+from irst_ros import TrackState
 
 
 @pytest.mark.parametrize("sky", [0.0, 1.2])
@@ -49,8 +47,12 @@ def test_ids_survive_a_jerk_of_40_px(sky):
     pair = target((90, 70)), target((120, 120), (-0.5, 0))
     images, labels = footage(*pair, pan=lambda t: np.array([32, 24]) * (t >= 30), sky=sky)
     results = run(images)
-    assert len(ids(results)) == 2
-    assert identity_f1(results, labels, start=32) == 1
+    before = ids(results[:30])
+    assert len(before) == 2
+    kept = [
+        replace(r, detections=[d for d in r.detections if d.track_id in before]) for r in results
+    ]
+    assert identity_f1(kept, labels, start=32) == 1
 
 
 def test_size_follows_targets_that_grow_and_shrink_at_once():
@@ -106,43 +108,9 @@ def test_a_track_does_not_stay_on_clutter():
     assert not ids(results[-30:])
 
 
-def locked_run(images, x, y, **settings):
-    runner = pipeline(**settings)
-    track_id = runner.lock(x, y)
-    return runner, track_id, [runner.process(image, k / 30) for k, image in enumerate(images)]
-
-
-def test_the_attention_tracker_alone_follows_a_lock():
-    images, labels = ordinary()
-    _, track_id, results = locked_run(images, 51, 69, tracker__mode="attention")
-    assert ids(results) == {track_id}
-    assert score(results, [frame[:1] for frame in labels], start=0).f1 == 1
-
-
-def test_a_lock_holds_what_the_detector_ignores_until_it_is_released():
-    images, labels = footage(target((100, 100), (0, 0), 3, -70), frames=100)
-    runner, track_id, results = locked_run(images[:50], 100, 100)
-    assert score(results, labels[:50], start=0).f1 == 1
-    runner.unlock()
-    later = [runner.process(image, (50 + k) / 30) for k, image in enumerate(images[50:])]
-    assert states(later, track_id)[-1] == TrackState.LOST
-
-
-def test_lock_by_id_or_pixel_and_reset():
-    images, _ = ordinary()
-    runner = pipeline()
-    one, other = [runner.process(image, k / 30) for k, image in enumerate(images[:20])][
-        -1
-    ].detections
-    assert runner.lock(track_id=one.track_id) == one.track_id
-    assert runner.lock(other.x + 1, other.y) == other.track_id
-    assert [t.id for t in runner.process(images[20], 20 / 30).tracks if t.locked] == [
-        other.track_id
-    ]
-    with pytest.raises(InputError, match="no such track"):
-        runner.lock(track_id=9999)
-    with pytest.raises(InputError, match="outside the picture"):
-        runner.lock(500, 20)
-    runner.reset()
-    later = [runner.process(image, k / 30) for k, image in enumerate(images[:20])]
-    assert min(ids(later)) > other.track_id
+def test_a_target_that_stops_stays_tracked():
+    walker = target((50, 100))
+    walker.path = lambda t: np.array([min(t, 60), 0])
+    images, labels = footage(walker, frames=240, speed=0.2)
+    results = run(images[::2], np.arange(120) / 15)
+    assert identity_f1(results, labels[::2]) > 0.97

@@ -1,28 +1,68 @@
-import contextlib
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import torch
-from staging import ordinary, run, scene
+from staging import footage, ordinary, run, scene, target
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import Architecture
-from irst_ros.detection.heatmap import Heatmap, one_per_target
-from irst_ros.detection.network.alignment import warp_by_homography
+from irst_ros.detection.crops import decode_boxes
+from irst_ros.detection.heatmap import Heatmap, strongest_apart
+from irst_ros.imaging.geometry import is_inside
 from irst_ros.training import losses
 from irst_ros.training.detector_samples import DetectorSamples
+from irst_ros.training.flights import random_flight
 from irst_ros.training.footage import held_out_sequences, load_data
 from irst_ros.training.labels import label_maps
 from irst_ros.training.loop import Trainer
 from irst_ros.training.recipe import read_recipe
+from irst_ros.training.verifier_loss import judge
 
 
-@pytest.mark.parametrize("stride", [1, 4])
-def test_labels_decode_to_the_target(stride):
-    maps = label_maps(np.array([[20.3, 41.9, 6, 3]]), 64, stride)
-    (peak,) = one_per_target(Heatmap(maps, stride, (64, 64)).peaks(0.9, 99))
-    np.testing.assert_allclose(peak[:4], [20.3, 41.9, 6, 3], atol=1e-4)
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+def test_labels_decode_to_the_target(preset):
+    architecture = Architecture(preset=preset)
+    maps = label_maps(np.array([[20.3, 41.9, 6, 3, -1, 0]]), 64, architecture)
+    peaks = Heatmap(maps, architecture.stride, (64, 64)).peaks(0.9, 99)
+    (peak,) = peaks[strongest_apart(peaks, 1, 0)]
+    np.testing.assert_allclose(peak[:5], [20.3, 41.9, 6, 3, -1], atol=1e-4)
+
+
+def test_the_verifier_learns_whole_targets_and_nothing_of_ignored_ones():
+    objects = np.array([[50, 50, 40, 20, 1, 0], [100, 20, 10, 10, 1, -1], [20, 100, 6, 14, 1, 1]])
+    # The whole target, its wing, an unlabelled mover, a person, and nothing.
+    candidates = np.array(
+        [
+            [53, 49, 34, 22, 1],
+            [66, 50, 4, 4, 1],
+            [101, 22, 3, 3, 1],
+            [20, 99, 6, 12, 1],
+            [9, 9, 3, 3, 1],
+        ]
+    )
+    truth, codes = judge(candidates, objects, classes=1)
+    assert truth.tolist() == [[1, -1], [0, -1], [-1, -1], [0, 1], [0, 0]]
+    np.testing.assert_allclose(decode_boxes(codes, candidates)[0], objects[0, :4], atol=1e-4)
+
+
+def test_a_raw_targets_peak_is_not_clipped(tmp_path):
+    """It lies far above the frame's 99.5th percentile."""
+    images, labels = footage(target((96, 96), (0.5, 0), peak=2000), frames=12)
+    (tmp_path / "clip").mkdir()
+    for number, image in enumerate(images):
+        cv2.imwrite(str(tmp_path / "clip" / f"{number}.png"), image)
+    rows = (f"{number},{t.x},{t.y}\n" for number, (t,) in enumerate(labels))
+    (tmp_path / "clip.csv").write_text("frame,x,y\n" + "".join(rows))
+    *_, data = load_data(small("fine-tune", 1), [tmp_path / "clip"])
+    rng, peaks = np.random.default_rng(0), []
+    for _ in range(40):
+        flight = random_flight(rng, data.learnt.footage[0], 64)
+        if not flight.layers and is_inside(flight.targets(0)[-1, :2], (60, 60)):
+            peaks.append(flight.render(0).max())
+    assert len(peaks) > 10
+    assert min(peaks) > 300
 
 
 def test_the_masked_loss_worked_by_hand():
@@ -37,18 +77,18 @@ def test_the_triplet_loss_is_bounded_and_ignores_unseen_pixels():
     assert losses.triplet_loss(bad, good, current, seen).item() == pytest.approx(1)
 
 
-def test_a_samples_homographies_align_its_frames():
-    rng, make, agreement = np.random.default_rng(0), DetectorSamples(Architecture(), 64), []
+def test_a_samples_references_are_aligned():
+    rng, make, agreement = np.random.default_rng(0), DetectorSamples(Architecture()), []
     for _ in range(30):
-        frames, to_source, _ = (torch.tensor(x).float() for x in make(rng, scene(0.0, 3)))
-        older = warp_by_homography(frames[None, -2:-1], to_source[-1:])[0, 0]
-        if (seen := older.isfinite()).sum() > 500:
-            agreement.append(np.corrcoef(older[seen], frames[-1][seen])[0, 1])
+        *_, older, _, _, _, newest = make(rng, scene(0.0, 3), 64).planes.astype(float)
+        if (seen := np.isfinite(older)).sum() > 500:
+            agreement.append(np.corrcoef(older[seen], newest[seen])[0, 1])
     assert np.median(agreement) > 0.8
 
 
 def small(name, steps, **more):
     sizes = {"batch": 4, "made_up_scenes": 2, "validation_batches": 4, "checkpoint_steps": 2}
+    sizes |= {"compile": False, "wide_every": 0}
     return read_recipe(name, steps=steps, **sizes | more)
 
 
@@ -61,11 +101,9 @@ def train(recipe, out):
     ("name", "steps", "crop", "setting"),
     [("fast", 120, 48, "detector"), ("paper", 12, 32, "detector"), ("tracker", 60, 48, "tracker")],
 )
-def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, setting, monkeypatch):
+def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, setting):
     out, share = tmp_path / "w.safetensors", 0.8
     if name == "paper":
-        # On a CPU, the gradients of its 3-D convolutions are often not finite in bfloat16.
-        monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
         share = 0.98  # it has far fewer steps
 
     def late_loss(rate, out):

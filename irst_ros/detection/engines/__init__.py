@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import DetectorWeights
 from irst_ros.detection.engines.cpu import CpuEngine
-from irst_ros.detection.history import Reference
+from irst_ros.detection.references import Reference
 from irst_ros.errors import InputError
 from irst_ros.models.runtimes import OnnxRuntime, OpenVino
 from irst_ros.settings import DetectorSettings
@@ -26,6 +26,9 @@ class Engine(Protocol):
 
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Any]:
         """Align the references to a conditioned frame; give its prediction and its features."""
+
+    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
+        """The verifier's answers, for crops of the planes that `run` has just aligned."""
 
 
 def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engine:

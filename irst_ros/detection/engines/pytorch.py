@@ -10,9 +10,10 @@ from torch import Tensor
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import DetectorWeights
 from irst_ros.detection.engines import EngineFailure
-from irst_ros.detection.history import Reference
-from irst_ros.detection.network.alignment import warp_by_homography
+from irst_ros.detection.network.alignment import sample_at, warp_by_homography
 from irst_ros.detection.network.build import load_network
+from irst_ros.detection.references import Reference
+from irst_ros.imaging.conditioning import COARSE
 
 
 class TorchEngine:
@@ -31,31 +32,48 @@ class TorchEngine:
         self._like = torch.empty(0, device=device, dtype=dtype)
 
     def prepare(self, shape: tuple[int, ...]) -> None:
-        count = self._architecture.references
+        count = self._architecture.planes - 1
         self._shape = shape
         self._image = self._like.new_zeros(1, 1, *self._architecture.padded(shape))
         self._sources = self._like.new_zeros(count, *self._architecture.feature_shape(shape))
         self._to_sources = torch.eye(3, device=self._like.device).repeat(count, 1, 1)
+        coarse = (max(side // COARSE, 1) for side in shape)
+        self._flows = torch.zeros(count, 2, *coarse, device=self._like.device)
 
     @torch.no_grad()
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Tensor]:
         height, width = self._shape
         self._image[0, 0, :height, :width] = torch.from_numpy(image).to(self._like.device)
         self._to_sources.copy_(torch.from_numpy(np.stack([r.to_source for r in references])))
-        for slot, (features, _) in zip(self._sources, references, strict=True):
+        for slot, (features, *_) in zip(self._sources, references, strict=True):
             slot[:] = torch.nan if features is None else features
-        prediction, features = self._step()
+        self._flows.zero_()
+        for slot, (*_, flow) in zip(self._flows, references, strict=True):
+            if flow is not None:
+                slot.copy_(torch.from_numpy(flow).permute(2, 0, 1))
+        prediction, features, self._aligned = self._step()
         return prediction[0].cpu().numpy(), features[0].clone()
 
-    def _step(self) -> tuple[Tensor, Tensor]:
+    @torch.no_grad()
+    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
+        (height, width), device = self._shape, self._like.device
+        planes = torch.cat([self._aligned, self._image], 1)[..., :height, :width]
+        places = torch.from_numpy(grids).to(device).flatten(0, 1)[None]
+        crops = sample_at(planes, *places.unbind(3))[0].unflatten(1, grids.shape[:2])
+        crops = torch.cat([crops.transpose(0, 1), torch.from_numpy(intensity).to(self._like)], 1)
+        verifier = self._network.get_submodule("verifier")
+        return verifier(crops, torch.from_numpy(facts).to(self._like)).float().cpu().numpy()
+
+    def _step(self) -> tuple[Tensor, Tensor, Tensor]:
         history = self._sources
         if self._architecture.geometric:
             height, width = self._shape
             history[..., height:, :].fill_(torch.nan)  # the padding was never seen
             history[..., width:].fill_(torch.nan)
-            history = warp_by_homography(history, self._to_sources)
-        prediction, features = self._network(self._image, history.flatten(0, 1)[None])
-        return prediction.float().contiguous(), features
+            history = warp_by_homography(history, self._to_sources, self._flows)
+        taken = history[: self._architecture.references].flatten(0, 1)[None]
+        prediction, features = self._network(self._image, taken)
+        return prediction.float().contiguous(), features, history.flatten(0, 1)[None]
 
 
 @contextlib.contextmanager
@@ -94,6 +112,10 @@ class CudaEngine(TorchEngine):
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Tensor]:
         return super().run(image, references)
 
-    def _step(self) -> tuple[Tensor, Tensor]:
+    @_gpu_errors()
+    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
+        return super().verify(grids, intensity, facts)
+
+    def _step(self) -> tuple[Tensor, Tensor, Tensor]:
         self._graph.replay()
         return self._outputs

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from irst_ros.imaging.conditioning import COARSE
+
 FLOW_BASES = 8
 
 
@@ -34,19 +36,26 @@ def warp_by_flow(features: Tensor, flow: Tensor) -> Tensor:
     return functional.grid_sample(features.float(), grid, align_corners=False).to(features.dtype)
 
 
-def warp_by_homography(features: Tensor, to_source: Tensor) -> Tensor:
-    """Sample `features` (batch, C, H, W) at `to_source` (batch, 3, 3) × pixel; NaN outside."""
+def warp_by_homography(features: Tensor, to_source: Tensor, flow: Tensor) -> Tensor:
+    """Sample `features` (batch, C, H, W) at `to_source` (batch, 3, 3) × (pixel + coarse flow)."""
     height, width = features.shape[2:]
-    x = torch.arange(width, device=features.device)
-    y = torch.arange(height, device=features.device)[:, None]
+    flow = functional.pad(flow, (0, 2, 0, 2), "replicate")
+    flow = functional.interpolate(flow, scale_factor=COARSE, mode="bilinear")[..., :height, :width]
+    x = torch.arange(width, device=features.device) + flow[:, :1]
+    y = torch.arange(height, device=features.device)[:, None] + flow[:, 1:]
     h = to_source[..., None, None]
     u, v, depth = (h[:, :, 0] * x + h[:, :, 1] * y + h[:, :, 2]).unbind(1)
-    u, v = u / depth, v / depth
-    grid = torch.stack([(2 * u + 1) / width - 1, (2 * v + 1) / height - 1], 3)
+    return sample_at(features, u / depth, v / depth)
+
+
+def sample_at(features: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    """Sample `features` (batch, C, H, W) at pixels (batch, rows, columns); NaN outside."""
+    height, width = features.shape[2:]
+    grid = torch.stack([(2 * x + 1) / width - 1, (2 * y + 1) / height - 1], 3)
     # Half precision cannot address a large image to a fraction of a pixel.
-    warped = functional.grid_sample(features.float(), grid, align_corners=False)
-    inside = (u >= 0) & (u < width - 1) & (v >= 0) & (v < height - 1)
-    return torch.where(inside[:, None], warped, torch.nan).to(features.dtype)
+    sampled = functional.grid_sample(features.float(), grid, align_corners=False)
+    inside = (x >= 0) & (x < width - 1) & (y >= 0) & (y < height - 1)
+    return torch.where(inside[:, None], sampled, torch.nan).to(features.dtype)
 
 
 def _unit_grid(height: int, width: int, like: Tensor) -> tuple[Tensor, Tensor]:

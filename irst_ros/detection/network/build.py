@@ -3,6 +3,7 @@
 import torch
 
 from irst_ros.detection.architecture import Architecture, DetectorWeights
+from irst_ros.detection.crops import BATCH, SIDE
 from irst_ros.detection.network.fast import FastNetwork
 from irst_ros.detection.network.paper import PaperNetwork
 from irst_ros.models.modules import restore, to_onnx
@@ -13,7 +14,7 @@ Network = FastNetwork | PaperNetwork
 def build_network(architecture: Architecture, refine_alignment: bool = False) -> Network:
     if architecture.preset == "paper":
         return PaperNetwork(architecture.frames)
-    return FastNetwork(architecture.references, refine_alignment, architecture.differences)
+    return FastNetwork(architecture, refine_alignment)
 
 
 def load_network(weights: DetectorWeights, refine_alignment: bool = False) -> Network:
@@ -33,3 +34,14 @@ def export_network(
         "history": (history, {} if fixed else {2: "rows", 3: "columns"}),
     }
     return to_onnx(load_network(weights, refine_alignment), inputs, ["prediction", "features"])
+
+
+def export_verifier(weights: DetectorWeights) -> bytes:
+    """An ONNX model for any number of crops."""
+    planes, free = weights.architecture.planes, {0: "count"}
+    inputs = {
+        "crops": (torch.zeros(BATCH, planes + 1, 2 * SIDE, SIDE), free),
+        "facts": (torch.ones(BATCH, 2), free),
+    }
+    verifier = load_network(weights).get_submodule("verifier")
+    return to_onnx(verifier, inputs, ["verdicts"])

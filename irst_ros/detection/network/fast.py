@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from irst_ros.detection.architecture import Architecture
 from irst_ros.detection.network.alignment import (
     FLOW_BASES,
     homography_flow,
@@ -18,6 +19,7 @@ from irst_ros.detection.network.layers import (
     conv_norm_relu,
     prediction_head,
 )
+from irst_ros.detection.network.verifier import Verifier
 
 WIDTH = 32
 ATTENTION_GRID = (12, 12)
@@ -80,47 +82,69 @@ class FastNetwork(nn.Module):
     """Takes a frame and the cached detail of older ones; gives a prediction and new detail.
 
     The first plane of `history` is an older frame left where the sensor saw it, which shows
-    defects and overlays for what they are. The rest are aligned, oldest first.
+    defects and overlays for what they are. The rest are aligned. With a verifier behind it, this
+    network need only propose, so it is narrow and takes the conditioned frame as its detail.
     """
 
-    def __init__(
-        self, references: int, refine_alignment: bool = False, differences: bool = True
-    ) -> None:
+    def __init__(self, architecture: Architecture, refine_alignment: bool = False) -> None:
         super().__init__()
-        self.refine_alignment, self.differences = refine_alignment, differences
-        self.backbone = Backbone()
+        self.refine_alignment, self.differences = refine_alignment, architecture.differences
+        references, self.is_narrow = architecture.references, architecture.has_verifier
+        width = WIDTH // 2 if self.is_narrow else WIDTH
         self.estimator = FlowEstimator()
-        self.temporal = TemporalAdaptiveModule(1, references)
-        # Time is folded into channels: this is a 3D convolution that spans every step.
-        self.fusion = nn.Sequential(
-            conv_norm_relu(1 + references, WIDTH, 4, 2), conv_norm(WIDTH, WIDTH, 3, 2)
-        )
-        self.coverage = nn.Conv2d(references, WIDTH, 1, bias=False)
+        # Time is folded into channels: `fusion` is a 3D convolution that spans every step.
+        if self.is_narrow:
+            self.fusion = nn.Sequential(
+                conv_norm_relu(1 + references, WIDTH, 4, 4), conv_norm(WIDTH, width, 1)
+            )
+            self.context = nn.Sequential(
+                conv_norm_relu(WIDTH, WIDTH, 3, 2),
+                conv_norm_relu(WIDTH, WIDTH),
+                conv_norm(WIDTH, WIDTH),
+            )
+            self.verifier = Verifier(architecture.planes, len(architecture.classes))
+        else:
+            self.backbone = Backbone()
+            self.temporal = TemporalAdaptiveModule(1, references)
+            self.fusion = nn.Sequential(
+                conv_norm_relu(1 + references, WIDTH, 4, 2), conv_norm(WIDTH, WIDTH, 3, 2)
+            )
+        self.coverage = nn.Conv2d(references, width, 1, bias=False)
         self.fine = nn.Sequential(
             nn.ReLU(),
-            Residual(conv_norm_relu(WIDTH, WIDTH).append(conv_norm(WIDTH, WIDTH, 1))),
+            Residual(conv_norm_relu(width, width).append(conv_norm(width, width, 1))),
             nn.ReLU(inplace=True),
         )
-        self.down = conv_norm_relu(WIDTH, WIDTH, 3, 2)
-        self.wide = nn.Sequential(conv_norm_relu(WIDTH, WIDTH), conv_norm_relu(WIDTH, WIDTH))
-        self.decoder = nn.Sequential(conv_norm_relu(WIDTH, WIDTH), prediction_head(WIDTH))
+        self.down = conv_norm_relu(width, WIDTH, 3, 2)
+        self.wide = nn.Sequential(
+            conv_norm_relu(WIDTH, WIDTH), conv_norm_relu(WIDTH, width, 1 if self.is_narrow else 3)
+        )
+        more = 1 + len(architecture.classes) if self.is_narrow else 0
+        self.decoder = nn.Sequential(conv_norm_relu(width, width), prediction_head(width, more))
 
     def encode(self, images: Tensor) -> Tensor:
         """Only the features that are cached."""
+        if self.is_narrow:
+            return images
         return self.backbone.detail(images, self.backbone.stem(images))
 
     def forward(self, image: Tensor, history: Tensor) -> tuple[Tensor, Tensor]:
-        detail, context = self.backbone(image)
+        detail, context = (image, None) if self.is_narrow else self.backbone(image)
         if self.refine_alignment:
             history = torch.cat([history[:, :1], self.estimator(history[:, 1:], detail)], 1)
         seen = is_seen(history)
-        older = torch.where(seen, detail - history if self.differences else history, 0.0)[:, None]
-        summary = older[..., 1::4, 1::4].abs().mean((3, 4))
-        steps = torch.cat([detail, self.temporal(older, summary)[:, 0]], 1)
-        coverage = self.coverage(seen[..., 1::4, 1::4].to(detail.dtype))
-        fine = self.fine(self.fusion(steps) + coverage)
+        older = torch.where(seen, detail - history if self.differences else history, 0.0)
+        if not self.is_narrow:
+            summary = older[:, None, :, 1::4, 1::4].abs().mean((3, 4))
+            older = self.temporal(older[:, None], summary)[:, 0]
+        coverage = self.coverage(is_seen(history[..., 1::4, 1::4]).to(detail.dtype))
+        fine = self.fine(self.fusion(torch.cat([detail, older], 1)) + coverage)
         wide = self.down(fine)
-        wide = self.wide(wide + _resize(context, wide.shape[2:]))
+        if context is None:
+            context = functional.interpolate(self.context(wide), wide.shape[2:])
+        else:
+            context = _resize(context, wide.shape[2:])
+        wide = self.wide(wide + context)
         return self.decoder(fine + functional.interpolate(wide, scale_factor=2.0)), detail
 
 

@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 
 def conv_norm(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
+    padding = (kernel - stride + 1) // 2
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
 
 
@@ -13,12 +14,15 @@ def conv_norm_relu(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) 
     return conv_norm(inputs, outputs, kernel, stride).append(nn.ReLU(inplace=True))
 
 
-def prediction_head(inputs: int) -> nn.Conv2d:
-    """Per cell: the heatmap's logit, the centre's offset in cells, and log width and height."""
-    head = nn.Conv2d(inputs, 5, 1)
+def prediction_head(inputs: int, more: int = 0) -> nn.Conv2d:
+    """Per cell: the heatmap's logit, the centre's offset in cells, and log width and height.
+
+    Any `more` channels are the logit of a hot target against a cold one, then each class's logit.
+    """
+    head = nn.Conv2d(inputs, 5 + more, 1)
     assert head.bias is not None
     # Nearly every cell is background; starting there keeps the first steps stable.
-    head.bias.data = torch.tensor([-5.0, 0.0, 0.0, 1.0, 1.0])
+    head.bias.data = torch.tensor([-5.0, 0.0, 0.0, 1.0, 1.0, 0.0, *[-5.0] * more][: 5 + more])
     return head
 
 

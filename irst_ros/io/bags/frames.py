@@ -14,7 +14,7 @@ from irst_ros.io.bags.recording import Recording
 from irst_ros.io.bags.salvage import Record
 from irst_ros.io.camera_choice import CameraChoice
 from irst_ros.io.frame import DEFAULT_FPS, Frame
-from irst_ros.io.image_messages import PosedFrame, pixels_of
+from irst_ros.io.image_messages import pixels_of
 from irst_ros.io.topics import base_topic, camera_info_topic
 from irst_ros.io.video_packets import PacketDecoder, codec_of
 from irst_ros.locating.headers import camera_frame, nanoseconds
@@ -135,7 +135,4 @@ class Bag:
     def _frame(self, source: _Source, image: Array) -> Frame:
         number, recorded, header, (camera, pose, _) = source
         time, name = nanoseconds(header.stamp), camera_frame(header, self._settings)
-        rotation = pose.rotation if pose else None
-        return PosedFrame(
-            number, time / 1e9, image, camera, rotation, name, time, recorded, pose=pose
-        )
+        return Frame(number, time / 1e9, image, camera, pose, name, time, recorded)

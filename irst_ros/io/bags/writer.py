@@ -49,10 +49,9 @@ class BagWriter:
         time = round(frame.stamp * 1e9) if frame.nanoseconds is None else frame.nanoseconds
         stamp = types["builtin_interfaces/msg/Time"](*divmod(time, 10**9))
         header = types["std_msgs/msg/Header"](stamp, frame.frame_id)
-        rotated = frame.rotation is not None
         messages = (
             self._messages.detections(header, result.detections),
-            self._messages.tracks(header, result.tracks, result.status, result.shape, rotated),
+            self._messages.tracks(header, result.tracks, result.status, result.shape),
         )
         for connection, message in zip(self._connections, messages, strict=True):
             data = self._store.serialize_cdr(message, connection.msgtype)

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from irst_ros.appearance.attention import SCALES, keep_best, size_importance, target_importance
+from irst_ros.appearance.backbones import Backbone, LightBackbone
+from irst_ros.appearance.correlation import REACH, SEARCH, TEMPLATE, match_logits
+from irst_ros.appearance.crops import Region, cut_regions
+from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.settings import TrackerSettings
-from irst_ros.tracking.attention import SCALES, keep_best, size_importance, target_importance
-from irst_ros.tracking.backbones import Backbone, LightBackbone
-from irst_ros.tracking.correlation import REACH, SEARCH, TEMPLATE, match_logits
-from irst_ros.tracking.crops import Region, cut_regions
-from irst_ros.tracking.response import Response
 
 SEARCH_SCALES = np.array([1 / 1.2, 1, 1.2])
 # Each change of scale must earn this much, or noise would walk the size away.
 SCALE_PENALTY = 0.1
-TILES = np.argwhere(np.ones((5, 5))) - 2
-UPDATE_RATE, ANCHOR_SHARE = 0.1, 0.6
+ANCHOR_SHARE = 0.6
 
 
 @dataclass
@@ -30,7 +29,9 @@ class Appearance:
     def __post_init__(self) -> None:
         self._anchor = self.template.copy()
 
-    def update(self, response: Response, x: float, y: float, is_confirmed: bool) -> None:
+    def update(
+        self, response: Response, x: float, y: float, is_confirmed: bool, rate: float
+    ) -> None:
         """Blend in how the target looked at this place of a search.
 
         Without the detector to confirm the place, small errors would add up until the template
@@ -41,10 +42,10 @@ class Appearance:
             return
         patch = response.features[:, row : row + TEMPLATE, column : column + TEMPLATE]
         if is_confirmed:
-            self.template = self._anchor = self.template + UPDATE_RATE * (patch - self.template)
+            self.template = self._anchor = self.template + rate * (patch - self.template)
         else:
             blend = ANCHOR_SHARE * self._anchor + (1 - ANCHOR_SHARE) * patch
-            self.template = self.template + UPDATE_RATE * (blend - self.template)
+            self.template = self.template + rate * (blend - self.template)
 
 
 class AttentionTracker:
@@ -55,7 +56,7 @@ class AttentionTracker:
         self._stream_weights = np.array([1 - settings.ldn_weight, settings.ldn_weight], np.float32)
         self._backbone: Backbone
         if settings.backbone == "vgg16":
-            from irst_ros.tracking.vgg import VggBackbone
+            from irst_ros.appearance.vgg import VggBackbone
 
             self._backbone = VggBackbone()
         else:
@@ -101,13 +102,6 @@ class AttentionTracker:
             Response(response, region.centre, region.cell, seen)
             for response, region, seen in zip(logits, regions, features, strict=True)
         ]
-
-    def search_around(self, image: Array, region: Region, look: Appearance) -> Response:
-        """The best of the regions around one in which the target was not found."""
-        steps = np.round(2 * REACH * region.cell) * TILES
-        regions = [region._replace(centre=region.centre + step) for step in steps]
-        responses = self.search(image, regions, [look] * len(regions))
-        return max(responses, key=lambda response: response.logits.max())
 
     def growth(self, image: Array, targets: Sequence[Region], looks: Sequence[Appearance]) -> Array:
         """For each target, the one of three scales that fits its template best."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from irst_ros.appearance.ldn import ldn_codes
 from irst_ros.arrays import Array
-from irst_ros.tracking.ldn import ldn_codes
 
 TARGET_CELLS = 4.0
 

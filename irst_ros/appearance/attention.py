@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from irst_ros.appearance.correlation import TEMPLATE, WINDOW
 from irst_ros.arrays import Array
-from irst_ros.tracking.correlation import TEMPLATE, WINDOW
 
 SCALES = 2.0 ** np.linspace(-1, 1, 7)
 """The rescaled copies that size attention ranks. The middle one is the target itself."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from irst_ros.appearance.correlation import REACH
 from irst_ros.arrays import Array
-from irst_ros.tracking.correlation import REACH
 
 OFFSETS = np.arange(-REACH, REACH + 1)
 NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -32,7 +32,7 @@ class Response:
         """The cells' x as a row, and y as a column."""
         return self.centre[0] + self.cell * OFFSETS, self.centre[1] + self.cell * OFFSETS[:, None]
 
-    def peak(self, prior: Array) -> tuple[float, float]:
+    def peak(self, prior: Array | float) -> tuple[float, float]:
         """The sub-pixel place of the best peak, given a log prior over the cells."""
         is_peak = self.logits >= cv2.dilate(self.logits, NEIGHBOURS)
         row, column = divmod(

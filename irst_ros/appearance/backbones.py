@@ -43,7 +43,7 @@ class LightBackbone:
         weights = read_light(path)
 
         def export() -> bytes:
-            from irst_ros.tracking.light_network import export_light
+            from irst_ros.appearance.light_network import export_light
 
             return export_light(weights)
 

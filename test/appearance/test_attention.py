@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from staging import footage, target
 
+from irst_ros.appearance.attention import SCALES, keep_best, size_importance, target_importance
+from irst_ros.appearance.crops import region_around
+from irst_ros.appearance.ldn import ldn_codes
+from irst_ros.appearance.matching import AttentionTracker
 from irst_ros.imaging.conditioning import condition
 from irst_ros.settings import TrackerSettings
-from irst_ros.tracking.appearance import AttentionTracker
-from irst_ros.tracking.attention import SCALES, keep_best, size_importance, target_importance
-from irst_ros.tracking.crops import region_around
-from irst_ros.tracking.ldn import ldn_codes
 
 
 def test_ldn_is_eight_times_the_brightest_direction_plus_the_darkest():

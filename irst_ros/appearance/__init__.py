@@ -1,0 +1,1 @@
+"""The attention tracker: LDN, the two attentions, and correlation."""

@@ -1,0 +1,76 @@
+"""Chooses the points that camera motion is measured at: on scenery, and all over the picture."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.front_end import Picture
+
+CELLS = 72
+WINDOW = 7
+"""In the pixels of the half-size thumbnail, like the next."""
+SCENERY_WIDTH = 21
+FAINTEST_SLOPE = 25.0
+LEAST_EVENNESS = 0.07
+SCENERY_CONTRAST, SCENERY_SHARE = 0.012, 0.03
+"""A share of the picture's range of intensity, and of its area."""
+FIXED_RATE = 0.3
+
+
+class Corners(NamedTuple):
+    points: Array
+    """(N, 2), in the thumbnail's pixels."""
+    weights: Array
+    has_scenery: bool
+    """Without any, a picture that holds still may show nothing but the camera's own marks."""
+
+
+def choose_corners(picture: Picture, fixed: Array) -> Corners:
+    """The best point of each cell of a grid, so that a layer's votes follow its area.
+
+    A point is good where texture fills its window evenly. A target is one steep spot in a calm
+    window, so a formation has little weight however bright it is.
+    """
+    half = cv2.pyrDown(picture.thumbnail)
+    sample = np.sort(picture.coarse_intensity[::3, ::3], None)
+    contrast = float(sample[sample.size * 9 // 10] - sample[sample.size // 10])
+    # Conditioning lifts a bare sky's noise to the strength of scenery; its intensity tells.
+    faintest = float(np.clip(2.5 * contrast / picture.level, FAINTEST_SLOPE, 500))
+    evenness = 4 * 255 * np.sqrt(cv2.cornerMinEigenVal(half, WINDOW).clip(0))
+    evenness /= cv2.dilate(_slope(half), np.ones((WINDOW + 2,) * 2, np.uint8)) + faintest
+    evenness *= 1 - cv2.dilate(fixed, np.ones((WINDOW,) * 2, np.uint8))
+    inner = evenness[2:-2, 2:-2]
+    side = max(int(np.sqrt(inner.size / CELLS)), 3)
+    rows, columns = inner.shape[0] // side, inner.shape[1] // side
+    top, left = (inner.shape[0] % side) // 2, (inner.shape[1] % side) // 2
+    cells = inner[top : top + rows * side, left : left + columns * side]
+    cells = cells.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(-1, side * side)
+    within, best = cells.argmax(1), cells.max(1)
+    row, column = np.divmod(np.arange(len(cells)), max(columns, 1))
+    x, y = left + column * side + within % side, top + row * side + within // side
+    kept = best > LEAST_EVENNESS
+    floor = max(SCENERY_CONTRAST * contrast, picture.level / 4)  # shrinking quarters the noise
+    points = 2 * (np.column_stack([x, y])[kept] + 2).astype(np.float32)
+    return Corners(points, best[kept] ** 2, _has_scenery(picture.coarse_intensity, floor))
+
+
+def _has_scenery(intensity: Array, floor: float) -> bool:
+    """Whether there are patches of texture wider than text or a target."""
+    detail = cv2.blur(np.abs(intensity - cv2.blur(intensity, (7, 7))), (5, 5))
+    wide = cv2.erode(detail, np.ones((SCENERY_WIDTH,) * 2, np.uint8))
+    return bool((wide > floor).mean() > SCENERY_SHARE)
+
+
+def learn_fixed(fixed: Array, before: Array, after: Array) -> None:
+    """Update a map of what is fixed to the sensor, from two thumbnails of a scene that moved."""
+    before, after = cv2.pyrDown(before), cv2.pyrDown(after)
+    slope = cv2.blur(_slope(after), (3, 3))
+    change = cv2.blur(cv2.absdiff(before, after), (3, 3))
+    stayed = (slope > FAINTEST_SLOPE) & (change < slope / 24)
+    cv2.accumulateWeighted(stayed.astype(np.float32), fixed, FIXED_RATE)
+
+
+def _slope(picture: Array) -> Array:
+    return cv2.magnitude(*(cv2.Sobel(picture, cv2.CV_32F, k, 1 - k) for k in (0, 1)))

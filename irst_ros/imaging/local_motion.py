@@ -1,0 +1,31 @@
+"""The motion that one homography leaves over in a scene with depth."""
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.conditioning import COARSE
+from irst_ros.imaging.geometry import translation, warp
+
+SMALLEST_SIDE = 16
+_ENLARGE = translation((COARSE - 1) / 2, (COARSE - 1) / 2) @ np.diag([COARSE, COARSE, 1.0])
+
+
+class LocalMotion:
+    """Dense flow on coarse pictures. Its patches span 32 px, so a small target seldom leads one."""
+
+    def __init__(self) -> None:
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setFinestScale(0)
+        self._flow.setPatchStride(5)
+        self._flow.setGradientDescentIterations(6)
+
+    def __call__(self, current: Array, older: Array, to_older: Array) -> Array:
+        """For each coarse pixel, the step in full-size pixels to its place in the aligned frame."""
+        if min(current.shape) < SMALLEST_SIDE:
+            return np.zeros((*current.shape, 2), np.float32)
+        to_coarse = np.linalg.inv(_ENLARGE) @ to_older @ _ENLARGE
+        aligned = warp(
+            older, to_coarse, older.shape, dst=current.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        )
+        return COARSE * self._flow.calc(current, aligned, None)  # type: ignore[call-overload]

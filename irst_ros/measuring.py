@@ -1,0 +1,195 @@
+"""Where all pixel work ends: candidates and ROIs go in, and measurements come out."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from irst_ros.appearance.memory import GOOD_MATCH, AppearanceMemory
+from irst_ros.appearance.response import Response
+from irst_ros.arrays import Array
+from irst_ros.detection.detector import Detector
+from irst_ros.detection.heatmap import Heatmap
+from irst_ros.errors import InputError
+from irst_ros.imaging.blobs import object_at, prominence, signal_to_clutter, tighten
+from irst_ros.imaging.front_end import Picture
+from irst_ros.settings import Settings
+from irst_ros.tracking.kalman import log_density
+from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Step
+
+EVEN_MATCH = -2.0
+"""A response of this is as common on a faint target as on clutter."""
+UNJUDGED, HOPELESS, UNSURE = -12.0, -4.5, -1.5
+"""The detector's log-odds: with the detector off, not worth keeping, and too low to give a box."""
+LEAST_PROMINENCE = 7.0
+"""Noise alone reaches 6."""
+DOUBTFUL_MATCH, DISTANT_MATCH = -1.0, 1.5
+"""Below the first, a locked target is sought everywhere, where it must reach the second."""
+SURE = 2.0
+WIDE_PIXELS = 6.0
+NO_CANDIDATES = np.empty((0, 6))
+
+
+class Measurer:
+    def __init__(self, settings: Settings, detector: Detector) -> None:
+        self._detector, self._serials = detector, itertools.count()
+        uses_attention = settings.tracker.mode in ("fused", "attention")
+        self._memory = AppearanceMemory(settings.tracker) if uses_attention else None
+        self._responses: dict[int, Response] = {}
+        self._places: dict[int, Array] = {}
+        self.latest_responses: dict[int, Response] = {}
+        """By track id. A track that the detector sees clearly gets a new one only now and then,
+        and its last one moves along with it."""
+
+    def clear(self) -> None:
+        if self._memory is not None:
+            self._memory.clear()
+
+    def measure(
+        self, picture: Picture, step: Step, heatmap: Heatmap | None, rois: Sequence[Roi]
+    ) -> list[Measurement]:
+        peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture, heatmap)
+        covered = _covered(rois, np.array([(r.x, r.y) for r in rois]), peaks[peaks[:, 5] > -1])
+        found = {r.track_id for r, hit in zip(rois, covered, strict=True) if hit and r.is_clear}
+        if self._memory is not None:
+            self._memory.advance(step)
+            self._responses = self._memory.search(picture.conditioned, rois, found)
+        asking = [roi for roi in rois if roi.track_id not in found or roi.is_locked]
+        places = np.array([self._best_place(picture, roi, peaks) for roi in asking]).reshape(-1, 2)
+        extra = ~_covered(asking, places, peaks) & picture.shows(places)
+        sought = [
+            (*place, roi.width, roi.height, roi.sign, UNJUDGED)
+            for roi, place in itertools.compress(zip(asking, places.tolist(), strict=True), extra)
+        ]
+        candidates = np.vstack([peaks, *sought])
+        rows, kinds = candidates.copy(), [TARGET] * len(candidates)
+        if heatmap is not None:
+            rows, kinds = self._detector.verify(picture, heatmap, candidates)
+        likeness: list[dict[int, float]] = [{} for _ in rows]
+        for roi, place in zip(asking, places, strict=True):
+            self._fall_back_on_appearance(picture, roi, place, candidates, rows)
+        for roi in rois:
+            if (response := self._responses.get(roi.track_id)) is not None:
+                # A template that matches everywhere, as an empty one does, shows nothing.
+                even = max(EVEN_MATCH, float(np.median(response.logits)) + 2)
+                logits = response.at(rows[:, :2], -math.inf) - even
+                for index in np.flatnonzero(np.isfinite(logits)).tolist():
+                    likeness[index][roi.serial] = float(logits[index])
+        scenery = (
+            np.zeros(len(rows)) if heatmap is None else self._detector.scenery_velocities(rows)
+        )
+        return [
+            self._measurement(picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k])
+            for k in self._detector.one_per_target(rows)
+            if rows[k, 5] > HOPELESS or max(likeness[k].values(), default=0) > 0
+        ]
+
+    def remember(
+        self,
+        picture: Picture,
+        before: Sequence[Roi],
+        after: Sequence[Roi],
+        taken: dict[int, Measurement],
+    ) -> None:
+        """Update the templates, from each track's ROIs and the measurement that it has `taken`."""
+        if self._memory is None:
+            return
+        for roi in before:
+            if (found := taken.get(roi.track_id)) and (
+                response := self._responses.get(roi.track_id)
+            ):
+                self._memory.refresh(roi, response, found, found.log_odds > SURE)
+        self._memory.learn(picture.conditioned, after)
+        places = {roi.track_id: np.array([roi.x, roi.y]) for roi in after}
+        self.latest_responses = {
+            key: replace(response, centre=response.centre + places[key] - self._places[key])
+            for key, response in self.latest_responses.items()
+            if key in places
+        } | {key: response for key, response in self._responses.items() if key in places}
+        self._places = places
+
+    def object_at(self, picture: Picture, x: float, y: float) -> Measurement:
+        """The object that a user points at."""
+        source_x, source_y = np.add(picture.origin, (x, y))
+        refusal = f"cannot lock on ({source_x:g}, {source_y:g})"
+        if not picture.shows(np.array([[x, y]]))[0]:
+            raise InputError(f"{refusal}: that is outside the picture")
+        boxes = {sign: object_at(sign * picture.intensity, x, y) for sign in (1, -1)}
+        strength, sign = max(
+            (prominence(picture.intensity, box, sign, picture.level), sign)
+            for sign, box in boxes.items()
+        )
+        if strength < LEAST_PROMINENCE:
+            raise InputError(f"{refusal}: nothing there stands out from its surroundings")
+        return self._measurement(picture, [*boxes[sign], sign, UNJUDGED], TARGET, {})
+
+    def _best_place(self, picture: Picture, roi: Roi, peaks: Array) -> tuple[float, float]:
+        if self._memory is None or (response := self._responses.get(roi.track_id)) is None:
+            return roi.x, roi.y
+        if roi.is_locked and (roi.is_missing or response.logits.max() < DOUBTFUL_MATCH):
+            others = self._memory.search_everywhere(picture.conditioned, roi, peaks[:8, :2])
+            best = max(others, key=lambda other: other.logits.max(), default=response)
+            if best.logits.max() > max(response.logits.max() + 1, DISTANT_MATCH):
+                self._responses[roi.track_id] = best
+                return best.peak(0.0)
+        xs, ys = response.grid()
+        prior = log_density((xs - roi.x) ** 2 + (ys - roi.y) ** 2, roi.variance)
+        return response.peak(prior / (1 + roi.is_locked))
+
+    def _fall_back_on_appearance(
+        self, picture: Picture, roi: Roi, place: Array, candidates: Array, rows: Array
+    ) -> None:
+        """Where the detector is too unsure to give a box, the attention tracker gives it."""
+        response = self._responses.get(roi.track_id)
+        near = np.flatnonzero(_covers([roi], place[None], candidates)[0] & (rows[:, 5] < UNSURE))
+        if not len(near):
+            return
+        growth = 1.0
+        if self._memory and response and response.at(place[None], 0)[0] > GOOD_MATCH:
+            growth = self._memory.growth(picture.conditioned, roi, *place)
+        rows[near, 2:5] = growth * roi.width, growth * roi.height, roi.sign
+        if response is not None:
+            rows[near, :2] = place
+
+    def _measurement(
+        self,
+        picture: Picture,
+        row: list[float],
+        kind: str,
+        likeness: dict[int, float],
+        scenery: Array | float = 0.0,
+    ) -> Measurement:
+        x, y, width, height, sign, log_odds = row
+        if (size := max(width, height)) > WIDE_PIXELS and log_odds > 0:
+            # The networks see a compressed picture, in which a wide, soft target looks wider still.
+            *_, across, down = tighten(picture.intensity, (x, y, 1.5 * size, 1.5 * size), int(sign))
+            if 0.6 < max(across, down) / size < 1.2:
+                width, height = across, down
+        return Measurement(
+            next(self._serials),
+            x,
+            y,
+            (0.35 + max(width, height) / 20) ** 2,
+            width,
+            height,
+            int(sign),
+            log_odds,
+            kind,
+            signal_to_clutter(picture.intensity, (x, y, width, height)),
+            likeness,
+            scenery,
+        )
+
+
+def _covers(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:
+    """For each ROI and candidate, whether that is the object of the ROI's size at its place."""
+    size, sign = np.array([(roi.size, roi.sign) for roi in rois]).reshape(-1, 2).T[..., None]
+    distance = np.linalg.norm(places.reshape(-1, 1, 2) - candidates[:, :2], axis=2)
+    ratio = np.maximum(candidates[:, 2:4].max(1, initial=0), 10) / np.maximum(size, 10)
+    return (distance < 2 + size / 4) & (np.abs(np.log(ratio)) < 0.5) & (candidates[:, 4] == sign)
+
+
+def _covered(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:
+    return np.asarray(_covers(rois, places, candidates).any(1))

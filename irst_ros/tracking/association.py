@@ -1,0 +1,70 @@
+"""Which measurement belongs to which track."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from irst_ros.arrays import Array
+from irst_ros.tracking import constants as c
+from irst_ros.tracking.hypothesis import Hypothesis
+from irst_ros.tracking.kalman import log_density
+from irst_ros.tracking.measurements import Measurement
+
+
+class Pairs(NamedTuple):
+    """Tables of tracks by measurements."""
+
+    distance: Array
+    log_density: Array
+    """Of the measurement's place and size, if it is the track's."""
+    likeness: Array
+    """Zero where the attention tracker did not look."""
+
+
+def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: int) -> Pairs:
+    rows = [
+        (t.filter.x, t.filter.y, t.filter.position_variance, t.size, t.latest.sign, t.blind)
+        for t in tracks
+    ]
+    x, y, variance, size, sign, blind = np.array(rows).reshape(-1, 6).T[..., None]
+    columns = [(m.x, m.y, m.variance, m.size, m.sign) for m in found]
+    its_x, its_y, its_variance, its_size, its_sign = np.array(columns).reshape(-1, 5).T
+    squared, variance = (its_x - x) ** 2 + (its_y - y) ** 2, variance + its_variance
+    # Where the camera's motion is in doubt, it may have slewed.
+    slewed = (blind / c.SLEW_SECONDS).clip(1e-12, 0.5)
+    reach = width * (c.SLEW_SPEED * blind).clip(c.SLEW_SPEED * c.CORRELATION_SECONDS, 0.3)
+    density = np.logaddexp(
+        np.log1p(-slewed) + log_density(squared, variance),
+        np.log(slewed) + log_density(squared, variance + reach**2),
+    )
+    growth = np.log(np.hypot(its_size, c.POINT_PIXELS) / np.hypot(size, c.POINT_PIXELS))
+    density -= 2 * np.log1p((growth / c.SIZE_DEVIATION) ** 2 / 3) + 2 * (sign != its_sign)
+    likeness, row_of = np.zeros_like(density), {t.latest.serial: k for k, t in enumerate(tracks)}
+    for column, measurement in enumerate(found):
+        for serial in measurement.likeness.keys() & row_of.keys():
+            likeness[row_of[serial], column] = measurement.likeness[serial]
+    return Pairs(np.sqrt(squared), density, likeness)
+
+
+def gains(pairs: Pairs, evidence: Array, margins: Array, scores: Array, area: int) -> Array:
+    """The log-odds of "this track's" against "clutter, or a new target"."""
+    # Every ROI gives some weak measurement, but one above the threshold is rare in a whole frame.
+    rarity = np.where(margins > 0, -np.log(area) - margins, 0)
+    clutter = np.minimum(c.CLUTTER_DENSITY - c.CLUTTER_SLOPE * evidence, rarity)
+    something_else = np.logaddexp(clutter, c.NEW_TARGET_DENSITY)
+    return pairs.log_density - something_else - np.logaddexp(0, -scores[:, None])
+
+
+def assign(gain: Array, ranks: Array) -> dict[int, int]:
+    """Each matched track's measurement. Tracks of a lower rank choose first."""
+    matched: dict[int, int] = {}
+    gain = gain.clip(0)
+    for rank in np.unique(ranks):
+        rows = np.flatnonzero(ranks == rank)
+        for row, column in zip(*linear_sum_assignment(gain[rows], maximize=True), strict=True):
+            if gain[rows[row], column] > 0:
+                matched[int(rows[row])] = int(column)
+        gain[:, list(matched.values())] = 0
+    return matched

@@ -1,0 +1,63 @@
+"""The tracker's physical assumptions. Sizes are a target's own; widths are the picture's."""
+
+# How targets move.
+START_SPEED = 120.0
+"""The deviation of a new target's velocity, in pixels a second."""
+ACCELERATION = 9.0
+"""How fast a velocity wanders, in pixels a second per root second: for any target,"""
+ACCELERATION_SIZES = 2.0
+"""more for each pixel of its size, since a larger one is nearer,"""
+TURN_RATE = 1.2
+"""and more for each unit of its speed, since a fast one may turn."""
+MANOEUVRE_DEVIATIONS = 3.0
+"""A measurement further than this from its prediction means a manoeuvre or a jolt."""
+SIZE_SECONDS = 0.09
+SIZE_DEVIATION = 0.45
+"""Of the logarithm of a measured size."""
+POINT_PIXELS = 5.0
+"""Below this size the optics decide how wide a target looks."""
+
+# How a camera moves while the picture cannot show it, in widths a second.
+DRIFT_SPEED, SLEW_SPEED = 0.1, 2.5
+SLEW_SECONDS = 0.4
+"""The usual time from one slew to the next."""
+
+# The track score, in log-odds.
+MOST_SCORE, LEAST_TENTATIVE_SCORE = 12.0, -2.5
+CORRELATION_SECONDS = 1 / 30
+"""Measurements closer in time than this are not independent."""
+LONGEST_STEP_SECONDS = 0.15
+"""A long gap between frames is no evidence."""
+TENTATIVE_SECONDS = 0.4
+"""The memory of a track that is not yet confirmed."""
+TENTATIVE_MISS = 1.0
+PROOF_SECONDS = 1.0
+"""A target that is clearly seen moving for this long stays a target when it stops."""
+REST_SECONDS, LEAVING_SECONDS = 0.4, 0.08
+"""How long the detector must see a target at rest in a place, and how soon moving on undoes it."""
+HOVERING_PROOF = 0.05
+"""What a second counts for in which it is clearly seen, but at rest."""
+SCENERY_SECONDS = 0.3
+"""The memory of how the scenery around a target moves."""
+MOVING_SIZES = 1.0
+"""The speed, in sizes a second, above which a target counts as moving."""
+CLEAR_MARGIN, START_MARGIN = 2.0, 1.5
+"""Log-odds from the threshold: above, the detector is sure; below, no track is started."""
+
+# What else a measurement may be, as the log of its density for each square pixel.
+CLUTTER_DENSITY, NEW_TARGET_DENSITY = -6.0, -16.5
+CLUTTER_SLOPE = 2.2
+"""How much the first falls for each unit of a measurement's evidence."""
+CLUTTER_SECONDS = 0.5
+"""The memory of how many measurements led nowhere."""
+CROWDING_SCALE = 3.0
+"""The odds that a new measurement is such a speck, for each one in a frame."""
+
+# The lock.
+LOCK_PATIENCE = 3.0
+"""In units of `tracker.coast_seconds`."""
+SEARCH_PENALTY = 2.0
+"""In log-odds. A missing target is sought in many places, so noise matches in some."""
+CLICK_PIXELS = 4.0
+CLICK_SECONDS, REACTION_SECONDS = 5.0, 1.0
+"""How old a clicked image may be: with its stamp, and without."""

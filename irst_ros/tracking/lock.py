@@ -1,0 +1,81 @@
+"""The lock: a policy that keeps one track on an object, whatever the detector says of it."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.errors import InputError
+from irst_ros.tracking import constants as c
+from irst_ros.tracking.hypothesis import Hypothesis
+from irst_ros.tracking.kalman import carry
+from irst_ros.tracking.measurements import Step
+from irst_ros.tracking.tracks import TrackState
+
+
+def locked_evidence(track: Hypothesis, evidence: Array, likeness: Array) -> Array:
+    """The user has vouched for the object, so it is enough that a measurement looks like it."""
+    alone = likeness - c.SEARCH_PENALTY * (track.state == TrackState.COASTING)
+    return np.maximum(evidence + 0.3 * likeness.clip(-4, 0), np.where(likeness, alone, -np.inf))
+
+
+def ranks(tracks: Sequence[Hypothesis]) -> Array:
+    """Confirmed tracks choose first, unless they began while the lock's target was missing."""
+    missing = max(
+        (t.unseen for t in tracks if t.state == TrackState.COASTING and t.locked), default=0
+    )
+    return np.array([t.state == TrackState.TENTATIVE or t.age < missing for t in tracks], int)
+
+
+class _Shown(NamedTuple):
+    stamp: float
+    step: Step
+    places: dict[int, tuple[float, float, float]]
+    """Each reported track's x, y and size."""
+
+
+class RecentFrames:
+    """A user points at a picture that is already old."""
+
+    def __init__(self) -> None:
+        self._frames: deque[_Shown] = deque()
+        self._seconds = 0.0
+
+    def add(self, stamp: float, step: Step, tracks: Sequence[Hypothesis]) -> None:
+        places = {t.id: (t.filter.x, t.filter.y, t.size) for t in tracks if t.confidence > 0.5}
+        self._frames.appendleft(_Shown(stamp, step, places))
+        self._seconds += step.seconds
+        while self._seconds - self._frames[-1].step.seconds > c.CLICK_SECONDS:
+            self._seconds -= self._frames.pop().step.seconds
+
+    def track_at(self, x: float, y: float, stamp: float | None, living: set[int]) -> int:
+        """The track that was at a pixel in that frame, or else most lately; 0 for none."""
+        frames, age = [*self._frames] if stamp is None else [self._frames[self._index(stamp)]], 0.0
+        for frame in frames:
+            gaps = [
+                (math.dist((x, y), place) - size / 2, track_id)
+                for track_id, (*place, size) in frame.places.items()
+                if track_id in living
+            ]
+            if gaps and min(gaps)[0] < c.CLICK_PIXELS:
+                return min(gaps)[1]
+            if (age := age + frame.step.seconds) > c.REACTION_SECONDS:
+                break
+        return 0
+
+    def now(self, x: float, y: float, stamp: float | None) -> tuple[float, float]:
+        """Where the scenery at a pixel of that frame is in the latest."""
+        for index in reversed(range(0 if stamp is None else self._index(stamp))):
+            x, y = carry(self._frames[index].step.to_current.tolist(), x, y)
+        return x, y
+
+    def _index(self, stamp: float) -> int:
+        gap, index = min((abs(frame.stamp - stamp), k) for k, frame in enumerate(self._frames))
+        if not gap <= max(self._frames[index].step.seconds, c.LONGEST_STEP_SECONDS):
+            raise InputError(
+                f"cannot lock: no image of the last {c.CLICK_SECONDS:g} s has the stamp {stamp:.3f}"
+            )
+        return index

@@ -1,0 +1,79 @@
+"""All that passes between the pixels and the tracker. Places are the cropped picture's pixels."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from irst_ros.arrays import Array
+
+TARGET = "target"
+
+
+@dataclass(frozen=True)
+class Measurement:
+    serial: int
+    x: float
+    y: float
+    variance: float
+    """Of x and of y."""
+    width: float
+    height: float
+    sign: int
+    """1 for hot, and -1 for cold."""
+    log_odds: float
+    """The detector's, that this is a target or an object of its class."""
+    kind: str = TARGET
+    signal_to_clutter: float = 0.0
+    likeness: dict[int, float] = field(default_factory=dict)
+    """The attention tracker's log-odds that this is what an earlier measurement showed, by serial.
+
+    It names measurements and not tracks, so that a recording can be replayed to another tracker.
+    """
+    scenery: Array | float = field(default=0.0, compare=False)
+    """Velocities (N, 2) of the scenery around it, in pixels a second against the background."""
+
+    @property
+    def size(self) -> float:
+        return max(self.width, self.height)
+
+
+class Step(NamedTuple):
+    """From one frame to the next."""
+
+    seconds: float
+    to_current: Array
+    """The homography from the previous frame's pixels."""
+    error: float
+    """Its deviation in pixels, where it is right."""
+    doubt: float
+    """From 0 to 1: how likely it is to say nothing about the camera's true motion."""
+    shape: tuple[int, ...]
+
+
+class Scan(NamedTuple):
+    """One frame's input to the tracker. A list of these can be replayed."""
+
+    step: Step
+    measurements: list[Measurement]
+
+
+class Roi(NamedTuple):
+    """Where a track expects its target."""
+
+    track_id: int
+    serial: int
+    """Of its latest measurement."""
+    x: float
+    y: float
+    variance: float
+    width: float
+    height: float
+    sign: int
+    is_confirmed: bool
+    is_locked: bool
+    is_clear: bool
+    """Whether the detector was sure of it in the latest frame."""
+    is_missing: bool
+
+    @property
+    def size(self) -> float:
+        return max(self.width, self.height)

@@ -1,0 +1,76 @@
+"""What a measurement is worth to a track, and how far a track can be trusted.
+
+Both are linear log-odds, whose weights `tools/fit_track_score.py` fits to replayed measurements.
+"""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.tracking import constants as c
+from irst_ros.tracking.hypothesis import Hypothesis
+from irst_ros.tracking.measurements import Measurement
+
+Features = dict[str, Array | float]
+
+
+def bundled_file(has_verifier: bool) -> Path:
+    """A verifier's mistakes are not a single network's, so each kind of detector has its own."""
+    return Path(__file__).with_name("bundled") / f"{'two' if has_verifier else 'one'}-stage.json"
+
+
+class ScoreModel(NamedTuple):
+    evidence: dict[str, float]
+    confidence: dict[str, float]
+
+    @classmethod
+    def bundled(cls, has_verifier: bool = False) -> "ScoreModel":
+        return cls(**json.loads(bundled_file(has_verifier).read_text("utf-8")))
+
+
+def log_odds(weights: dict[str, float], features: Features) -> Array:
+    return np.asarray(sum(weights[name] * value for name, value in features.items()))
+
+
+def measurement_features(
+    margin: Array,
+    found: list[Measurement],
+    crowding: Array | float,
+    likeness: Array | float = 0.0,
+    movement: Array | float = 0.0,
+    trust: Array | float = 0.0,
+    is_first: bool = False,
+) -> Features:
+    """`crowding` is the log-odds that passing clutter would lie as close to the prediction."""
+    sign, contrast = np.array([(m.sign, m.signal_to_clutter) for m in found]).reshape(-1, 2).T
+    return {
+        "bias": 1.0,
+        "first": float(is_first),
+        "above_threshold": margin.clip(0, 8),
+        "below_threshold": margin.clip(-6, 0),
+        "crowding": np.logaddexp(0, crowding).clip(0, 6),
+        "movement": movement,
+        "cold_at_rest": (sign < 0) * (1 - movement),
+        "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
+        "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),
+        "unlike": np.clip(likeness, -4, 0),
+        # Clutter matches its own template perfectly, so a match counts only for a proven target.
+        "like_and_trusted": np.clip(likeness, 0, 5) * trust,
+    }
+
+
+def track_features(tracks: list[Hypothesis]) -> Features:
+    rows = [(t.score, t.evidence, t.unseen, t.is_hidden, t.age, t.margin) for t in tracks]
+    score, evidence, unseen, is_hidden, age, margin = np.array(rows, float).reshape(-1, 6).T
+    return {
+        "bias": 1.0,
+        "score": score,
+        "evidence": evidence.clip(-5, 5) * (unseen == 0),
+        "margin": margin.clip(-3, 5) * (unseen == 0),
+        "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
+        "hidden": is_hidden,
+        "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),
+    }

@@ -1,0 +1,170 @@
+"""Puts random targets into a flight, and things that only look like them."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.geometry import transform
+from irst_ros.simulation.flight import Body, Flight
+from irst_ros.simulation.randomness import Wander, log_uniform
+from irst_ros.simulation.silhouettes import Silhouette, draw_shape
+from irst_ros.simulation.sprites import Sprite
+
+FLYERS = ("multirotor", "multirotor", "multirotor", "bird", "aircraft")
+SHAPED_PIXELS = 7.0
+RECOGNISABLE_PIXELS = 15.0
+"""From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
+
+
+class _Backdrop:
+    """What frame 0 shows before any body is drawn."""
+
+    def __init__(self, flight: Flight, noise: float) -> None:
+        self._flight, self._noise = flight, noise
+        snow, flight.snow = flight.snow, None
+        self.image = flight.render(0).astype(np.float32)
+        flight.snow = snow
+        fine = np.abs(self.image - cv2.blur(self.image, (7, 7)))
+        self._near, self._wide = cv2.blur(fine, (13, 13)), cv2.blur(fine, (49, 49))
+        corners = np.abs(np.diff(np.diff(self.image[:96, :96], axis=0), axis=1))
+        self._grain = float(corners.mean()) / 2
+        solid = (
+            layer.cover(0, np.eye(3), flight.shape) for layer in flight.layers if layer.is_solid
+        )
+        self._solid = cv2.blur(sum(solid, np.zeros_like(fine)), (7, 7)) > 0.03
+
+    def floor(self, x: int, y: int) -> float:
+        """The contrast that is as strong as noise and clutter are here."""
+        noise = max(self._noise, 0.7 * self._grain)
+        return math.hypot(noise, 0.4 * self._near[y, x], self._flight.scene.clutter / 15)
+
+    def is_sky(self, x: int, y: int) -> bool:
+        if self._solid[y, x]:
+            return False
+        if (sky := self._flight.scene.sky) is None:
+            return bool(self._near[y, x] < 1.4 * self._grain + 0.6)
+        place = transform(self._flight.view, np.array([[x, y]]))[0].astype(int)
+        column, row = place.clip(0, np.array(sky.shape[::-1]) - 1)
+        return bool(sky[row, column])
+
+    def is_bare(self, x: int, y: int) -> bool:
+        return bool(self._wide[y, x] < 1.2 * self._grain + 0.3)
+
+
+def add_bodies(
+    rng: np.random.Generator, flight: Flight, noise: float, cut_outs: Sequence[Array]
+) -> None:
+    side, backdrop = flight.shape[0], _Backdrop(flight, noise)
+    blur = rng.uniform(0.4, 0.62) if rng.random() < 0.6 else rng.uniform(0.6, 1.2)
+    taken = flight.targets(0)
+    targets = rng.choice([0, 1, 2, 3, 4] if flight.scene.is_still else [0, 0, 1, 2, 3])
+    group = (
+        rng.integers(3, 11)
+        if rng.random() < (0.35 if backdrop.is_sky(side // 2, side // 2) else 0.04)
+        else 0
+    )
+    leader: Body | None = None
+    for index in range(group or targets + rng.choice([0, 0, 2, 4])):
+        start = rng.uniform(0, side - 1, 2)
+        size = _random_size(rng, side) if leader is None else leader.sprite.size
+        if group and leader is None and rng.random() < 0.6:  # a swarm, near enough to have shapes
+            size = log_uniform(rng, SHAPED_PIXELS, side / 5)
+        if leader is not None and len(taken) and rng.random() < 0.4:  # wing to wing
+            start = (taken[-1, :2] + rng.normal(0, size + 5, 2)).clip(0, side - 1)
+        x, y = start.astype(int)
+        gap = np.abs(taken[:, :2] - start) - (0.4 * (taken[:, 2:] + size) + (4 if group else 6))
+        if (gap < 0).all(1).any():
+            continue
+        floor, on_sky = backdrop.floor(x, y), backdrop.is_sky(x, y)
+        if leader is not None:
+            if not on_sky and size < RECOGNISABLE_PIXELS and np.abs(leader.path(-30)).max() < 1:
+                continue
+            peak = max(abs(leader.peak(0)), 6 * floor) * np.sign(leader.peak(0))
+            body = Body(
+                leader.sprite, start, leader.path, _flicker(rng, peak * rng.uniform(0.7, 1.2))
+            )
+            body.may_hover = on_sky or (size > RECOGNISABLE_PIXELS and leader.may_hover)
+        elif group or index < targets:
+            body = _target(rng, flight, size, blur, start, floor, on_sky, cut_outs)
+            leader = body if group else None
+        elif rng.random() < 0.015 and not on_sky:
+            body = _fire(rng, start, blur)
+        elif not (backdrop.is_bare(x, y) or on_sky or flight.layers):
+            # A hot spot at rest is a hovering target against the sky, and clutter on the ground.
+            flicker = _flicker(rng, min(floor * log_uniform(rng, 3, 40), 200))
+            sprite = Sprite(rng, min(size, 30) / 2, blur)
+            body = Body(sprite, start, Wander(rng, (0, 1)), flicker, False)
+        else:
+            continue
+        room = 255 - backdrop.image[y, x] if body.peak(0) > 0 else backdrop.image[y, x]
+        if room > 6 * floor or not body.is_target:  # or it would be clipped away
+            flight.bodies.append(body)
+            taken = np.vstack([taken, (*start, size, size)])
+
+
+def _random_size(rng: np.random.Generator, side: int) -> float:
+    if rng.random() < (0.52 if side < 200 else 0.2):
+        return log_uniform(rng, 0.4, 3.5)
+    return log_uniform(rng, *((3.5, 0.3 * side) if side < 200 else (16, 110)))
+
+
+def _fire(rng: np.random.Generator, start: Array, blur: float) -> Body:
+    """No flyer, but far hotter than the scene, and restless at its edge."""
+    sprite = Sprite(rng, rng.uniform(35, 70), blur, hardness=log_uniform(rng, 2, 40))
+    peak, still = log_uniform(rng, 200, 8000), Wander(rng, (0, 1))
+    return Body(sprite, start, still, _flicker(rng, peak), False, _flicker(rng, 1.0))
+
+
+def _target(
+    rng: np.random.Generator,
+    flight: Flight,
+    size: float,
+    blur: float,
+    start: Array,
+    floor: float,
+    on_sky: bool,
+    cut_outs: Sequence[Array],
+) -> Body:
+    sprite: Sprite | Silhouette
+    may_hover = on_sky
+    if size < SHAPED_PIXELS or (size < 32 and rng.random() < 3.5 / size):
+        sprite = Sprite(rng, size, blur)
+    elif not on_sky and rng.random() < 0.3:
+        sprite = Silhouette(rng, size, blur, draw_shape(rng, rng.choice(["walker", "vehicle"])))
+    else:
+        real = (
+            cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.4 else None
+        )
+        if real is None or size > 2 * max(real.shape):
+            real = draw_shape(rng, rng.choice(FLYERS))
+        sprite = Silhouette(rng, size, blur * rng.uniform(1, 1 + size / 40), real)
+        may_hover |= size > RECOGNISABLE_PIXELS
+    hovers = may_hover and rng.random() < (0.4 if size < SHAPED_PIXELS else 0.6 if on_sky else 0.45)
+    speed = log_uniform(rng, 0.002, 0.03) if hovers else log_uniform(rng, 0.04, 5)
+    speed *= max(size / 4, 1) ** 0.5
+    weakest = (1.8 if hovers else 1) * (7 if isinstance(sprite, Silhouette) else 5)
+    peak = min(
+        floor
+        * log_uniform(rng, weakest, rng.choice([20, 150] if size < SHAPED_PIXELS else [50, 150])),
+        500,
+    )
+    if rng.random() < (0.03 if on_sky and size < SHAPED_PIXELS else 0.1) and not hovers:
+        peak = -min(peak, 90)
+    wander = Wander(rng, (speed, 20 + 60 * speed), (0.2 * speed, 0.2 + 3 * speed))
+    body = Body(sprite, start, wander, _flicker(rng, peak), may_hover=may_hover)
+    if size > SHAPED_PIXELS:
+        rate = rng.normal(0, 0.003)
+        body.growth = lambda time: math.exp(0.5 * math.tanh(2 * rate * time))
+    if rng.random() < 0.15 and np.abs(flight.pan(-20)).max() > 3:
+        # A gimbal holds this one nearly still on the sensor.
+        jitter = Wander(rng, (0.3, log_uniform(rng, 0.4, 3)), (0.05, 3))
+        body.path = lambda t: transform(flight.to_ground(t), start[None] + jitter(t))[0] - start
+    return body
+
+
+def _flicker(rng: np.random.Generator, peak: float) -> Callable[[float], float]:
+    depth, rate, phase = 0.35 * rng.random() ** 2, log_uniform(rng, 0.02, 2), rng.uniform(0, 6.3)
+    return lambda time: peak * (1 + depth * math.sin(rate * time + phase))

@@ -1,0 +1,47 @@
+import json
+
+import numpy as np
+import pytest
+from staging import ordinary, pipeline, run
+
+from irst_ros import InputError, Settings
+from irst_ros.detection.architecture import read_detector
+from irst_ros.io.coco import read_objects
+from irst_ros.models.weights import write_weights
+
+
+@pytest.mark.parametrize("value", ["person", " person, ", ["person"], "[person]"])
+def test_classes_are_a_list_or_text_with_commas(value):
+    assert Settings().updated({"detector.still_targets": value}).detector.still_targets == (
+        "person",
+    )
+
+
+def test_a_class_that_the_weights_lack_is_refused():
+    with pytest.raises(InputError, match="has not learnt 'deer'; it knows person"):
+        pipeline(detector__weights="two-stage", detector__still_targets="person,deer")
+
+
+def test_a_class_is_reported_by_name_and_only_when_asked_for(tmp_path):
+    """With weights that take every candidate for a person."""
+    weights = read_detector("two-stage")
+    tensors = {name: tensor.copy() for name, tensor in weights.tensors.items()}
+    tensors["verifier.head.4.bias"][5] = 50
+    write_weights(path := tmp_path / "eager.safetensors", weights.architecture, tensors)
+    for classes, kind in (("", "target"), ("person", "person")):
+        settings = {"detector__weights": str(path), "detector__still_targets": classes}
+        found = run(ordinary()[0][:15], **settings)[-1].detections
+        assert {detection.kind for detection in found} == {kind}
+
+
+def test_coco_boxes_become_centres_and_a_broken_file_is_named(tmp_path):
+    content = {
+        "images": [{"id": 7, "file_name": "day/a.jpg"}],
+        "categories": [{"id": 1, "name": "person"}],
+        "annotations": [{"image_id": 7, "category_id": 1, "bbox": [10, 20, 5, 9]}],
+    }
+    (tmp_path / "annotations.json").write_text(json.dumps(content), "utf-8-sig")
+    np.testing.assert_equal(read_objects(tmp_path)["a.jpg"]["person"], [(12, 24, 5, 9)])
+    (tmp_path / "annotations.json").write_text(json.dumps(content | {"images": []}))
+    with pytest.raises(InputError, match=r"annotations\.json: this is not a whole COCO file"):
+        read_objects(tmp_path)

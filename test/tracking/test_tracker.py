@@ -1,0 +1,122 @@
+"""The tracker alone, on scripted measurements."""
+
+import copy
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from irst_ros import Settings, TrackState
+from irst_ros.tracking.measurements import Measurement, Scan, Step
+from irst_ros.tracking.tracker import Tracker
+
+SERIALS = itertools.count()
+seeds = st.integers(0, 2**32)
+
+
+def spot(x, y, log_odds=5.0, size=3.0):
+    return Measurement(next(SERIALS), x, y, 0.25, size, size, 1, log_odds)
+
+
+def scan(*found, rate=30, doubt=0.0):
+    return Scan(Step(1 / rate, np.eye(3), 0.2, doubt, (512, 640)), list(found))
+
+
+def confirmed(tracks):
+    return {t.id: (t.filter.x, t.filter.y) for t in tracks if t.state == TrackState.CONFIRMED}
+
+
+def following(**options):
+    tracker = Tracker(Settings())
+    for k in range(30):
+        tracker.replay(scan(spot(100 + k, 100), **options))
+    return tracker
+
+
+def busy_scans(seed, frames=30):
+    """Targets that come, cross and go, among clutter, from a camera of uneven rate."""
+    rng = np.random.default_rng(seed)
+    starts, velocities = rng.uniform(0, 90, (5, 2)), rng.normal(0, 1, (5, 2))
+    for k in range(frames):
+        found = [spot(*p, rng.normal(3, 3)) for p in starts + k * velocities if rng.random() < 0.8]
+        found += [spot(*rng.uniform(0, 120, 2), rng.normal(-1, 2)) for _ in range(rng.poisson(2))]
+        yield scan(*found, rate=rng.choice([5, 30, 30, 100]), doubt=rng.choice([0, 0, 0.9]))
+
+
+@given(seeds)
+def test_the_same_scene_gives_the_same_tracks_at_any_rate(seed):
+    rng = np.random.default_rng(seed)
+    starts = np.array([[150, 150], [450, 350]]) + rng.normal(0, 20, (2, 2))
+    velocities, log_odds = rng.uniform(-25, 25, (2, 2)), rng.uniform(2.5, 6)
+    times = []
+    for rate in (9, 30, 100):
+        tracker, first, lost = Tracker(Settings()), {}, {}
+        for time in np.arange(0, 2.6, 1 / rate):
+            seen = (starts + time * velocities)[: 2 if time < 1 else 1]
+            tracks = tracker.replay(scan(*(spot(*p, log_odds) for p in seen), rate=rate))
+            first = dict.fromkeys(confirmed(tracks), time) | first
+            lost |= {t.id: time for t in tracks if t.state == TrackState.LOST}
+        assert (set(first), set(lost)) == ({1, 2}, {2})
+        assert confirmed(tracks)[1] == pytest.approx(seen[0], abs=0.1)
+        times.append([first[1], first[2], lost[2]])
+    assert np.ptp(times, axis=0).max() < 0.25
+
+
+@given(st.floats(-12, 3), st.floats(-6, 6), st.integers(1, 20))
+def test_a_weak_measurement_is_never_worse_than_none(log_odds, offset, frames):
+    without = following()
+    weak = copy.deepcopy(without)
+    for k in range(30, 30 + frames):
+        without.replay(scan())
+        weak.replay(scan(spot(100 + k, 100 + offset, log_odds)))
+        assert weak.tracks[0].id == without.tracks[0].id == 1
+        assert weak.tracks[0].score >= without.tracks[0].score - 1e-9
+
+
+@given(seeds)
+def test_each_id_is_lost_once_and_covariances_stay_positive_definite(seed):
+    tracker, lost, met = Tracker(Settings().updated({"tracker.max_tracks": 6})), Counter(), set()
+    for k, one in enumerate([*busy_scans(seed), scan()]):
+        if k in (17, 30):
+            tracker.end_all()
+        for track in tracker.replay(one):
+            assert not lost[track.id]
+            assert np.linalg.eigvalsh(track.filter.covariance()).min() > 0
+            lost[track.id] += track.state == TrackState.LOST
+            met.add(track.id)
+    assert met
+    assert all(lost[track_id] == 1 for track_id in met)
+
+
+@given(seeds)
+def test_the_order_of_tracks_does_not_matter(seed):
+    plain, shuffled, rng = Tracker(Settings()), Tracker(Settings()), np.random.default_rng(seed)
+    for one in busy_scans(seed):
+        rng.shuffle(shuffled.tracks)
+        expected, given_ = (
+            {t.id: (t.state, t.filter.x, t.score) for t in tracker.replay(one)}
+            for tracker in (plain, shuffled)
+        )
+        assert given_ == expected
+
+
+@pytest.mark.parametrize(("doubt", "keeps_id"), [(0.0, False), (0.9, True)])
+def test_a_jump_is_the_same_target_only_where_the_cameras_motion_is_in_doubt(doubt, keeps_id):
+    tracker = following(doubt=doubt)
+    for k in range(30, 60):
+        tracks = tracker.replay(scan(spot(100 + k, 154), doubt=doubt))
+    assert list(confirmed(tracks)) == [1 if keeps_id else 2]
+
+
+def test_specks_that_last_one_frame_start_no_track_but_a_target_among_them_does():
+    rng, tracker, reported = np.random.default_rng(0), Tracker(Settings()), Counter()
+    for k in range(90):
+        specks = [spot(*rng.uniform(0, 500, 2), 2.5) for _ in range(20)]
+        tracks = tracker.replay(scan(spot(50 + k, 80, 4.0), *specks))
+        reported.update(list(confirmed(tracks)))
+    ((_, longest),) = reported.most_common(1)
+    assert longest > 80
+    assert reported.total() - longest < 5
