@@ -102,7 +102,7 @@ class MotionEstimator:
         if self._age and not _is_sure(fit):  # parallax, or a zoom, has outdated the keyframe
             self._set_keyframe(previous)
             fit = _follow(self._corners, self._keyframe, thumbnail, steady)
-        if _is_sure(fit) or (not self._corners.has_scenery and _is_mostly_noise(thumbnail)):
+        if _is_sure(fit) or _is_mostly_noise(thumbnail):  # in which any shift may match by chance
             return fit
         # A slew is beyond the reach of Lucas-Kanade; phase correlation finds where to start.
         shift = _coarse_shift(self._keyframe, thumbnail)

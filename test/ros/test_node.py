@@ -145,7 +145,7 @@ def test_the_lifecycle_by_hand(start, flight):
     change("deactivate")
     assert bench.wait_for(lambda: not camera.get_subscription_count())
     change("cleanup")
-    assert set_parameter(bench, "detector.window_seconds", 7).successful
+    assert set_parameter(bench, "detector.window_seconds", 0.23).successful
     change("configure", "activate")
     bench.tracks.clear()
     assert bench.wait_for(lambda: bench.tracks and camera.get_subscription_count())
