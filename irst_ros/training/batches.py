@@ -30,7 +30,9 @@ def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
     ]
     chances = np.concatenate([share * _by_area(pool) for pool, share in pools])
     everything = [scene for pool, _ in pools for scene in pool]
-    return functools.partial(_draw, task, everything, chances / chances.sum(), scenes.cut_outs)
+    # No lambda may be in it: from Python 3.14 it is pickled to reach the workers.
+    shares = chances / chances.sum()
+    return functools.partial(_draw, task.sample, everything, shares, scenes.cut_outs)
 
 
 def _by_area(scenes: list[Scene]) -> Array:
@@ -40,14 +42,14 @@ def _by_area(scenes: list[Scene]) -> Array:
 
 
 def _draw(
-    task: Task,
+    sample: Callable[..., Sample],
     scenes: list[Scene],
     chances: Array,
     cut_outs: list[Array],
     rng: np.random.Generator,
     side: int,
 ) -> Sample:
-    return task.sample(rng, scenes[rng.choice(len(scenes), p=chances)], side, cut_outs)
+    return sample(rng, scenes[rng.choice(len(scenes), p=chances)], side, cut_outs)
 
 
 class SeededSamples(Dataset[list[Sample]]):

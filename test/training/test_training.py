@@ -1,3 +1,4 @@
+import pickle
 from pathlib import Path
 
 import cv2
@@ -12,12 +13,14 @@ from irst_ros.detection.crops import decode_boxes
 from irst_ros.detection.heatmap import Heatmap, strongest_apart
 from irst_ros.imaging.geometry import is_inside
 from irst_ros.training import losses
+from irst_ros.training.batches import sample_maker
 from irst_ros.training.detector_samples import DetectorSamples
 from irst_ros.training.flights import random_flight
-from irst_ros.training.footage import held_out_sequences, load_data
+from irst_ros.training.footage import Scenes, held_out_sequences, load_data
 from irst_ros.training.labels import label_maps
 from irst_ros.training.loop import Trainer
 from irst_ros.training.recipe import read_recipe
+from irst_ros.training.tasks import task_for
 from irst_ros.training.verifier_loss import judge
 
 
@@ -143,3 +146,13 @@ def test_fine_tuning_that_only_does_harm_keeps_the_weights_it_started_from(tmp_p
 def test_whole_sequences_are_held_out_and_one_is_left_to_learn(count, held):
     paths = [Path(f"{k}.mp4") for k in range(count)]
     assert [path.stem for path in held_out_sequences(read_recipe("fine-tune"), paths)] == held
+
+
+@pytest.mark.parametrize("name", ["fast", "tracker"])
+def test_what_the_workers_get_can_be_pickled(name):
+    recipe = small(name, 1)
+    maker = sample_maker(recipe, task_for(recipe), Scenes(made_up=[scene(0.0, 3)]))
+    one, other = (
+        m(np.random.default_rng(0), 48) for m in (maker, pickle.loads(pickle.dumps(maker)))
+    )
+    np.testing.assert_array_equal(one[0], other[0])
