@@ -1,8 +1,10 @@
 """The `irst` command. Each subcommand imports its work when it runs, so that help is quick."""
 
+import importlib.metadata
 import logging
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -31,6 +33,24 @@ app.command()(calibrate)
 app.command()(export)
 app.command()(experiments)
 app.command()(bench)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"irst {importlib.metadata.version('irst_ros')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Typer takes the options that come before a command from here."""
 
 
 class _AboveProgressBar(logging.Handler):

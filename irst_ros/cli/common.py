@@ -1,5 +1,6 @@
 """Options and output that the commands share."""
 
+import re
 from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -84,6 +85,12 @@ def parse_pair(text: str, separator: str, option: str, example: str) -> tuple[fl
     except ValueError:
         raise InputError(f"{option} '{text}': write two numbers, as in {example}") from None
     return first, second
+
+
+def parse_time(text: str, option: str) -> float:
+    if not re.fullmatch(r"(\d+:){0,2}\d*\.?\d+", text.strip()):
+        raise InputError(f"{option} '{text}': write seconds or [H:]M:S, as in 90.5 or 1:30.5")
+    return sum(float(part) * 60**place for place, part in enumerate(text.split(":")[::-1]))
 
 
 def parse_size(text: str) -> tuple[int, int]:

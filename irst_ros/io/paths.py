@@ -9,6 +9,7 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.io.frame_names import numbers_in
+from irst_ros.io.stream_address import is_address
 from irst_ros.io.tiff_stack import is_stack
 from irst_ros.io.video_writer import annotated_name
 
@@ -119,6 +120,8 @@ def find_sequences(paths: Iterable[Path]) -> list[Path]:
     """Each path that is a sequence, and the sequences below the others. Logs what is left out."""
     found: dict[Path, Path] = {}
     for path in paths:
+        if is_address(str(path)):  # which may hold a password, so it is not repeated
+            raise InputError("only `irst detect` and the player take a stream's address")
         skipped: list[Path] = []
         below = _sequences_below(path, skipped) if path.is_dir() else [path]
         _report(skipped, below)

@@ -1,4 +1,4 @@
-"""A node that publishes a video, an image folder, a bag or a simulated flight as a camera would."""
+"""A node that publishes a recording, an RTSP stream or a simulated flight as a camera would."""
 
 import threading
 import time
@@ -10,6 +10,7 @@ from cv_bridge import CvBridge
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.time import Time
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
@@ -18,6 +19,8 @@ from irst_ros.errors import InputError
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.frame import DEFAULT_FPS
 from irst_ros.io.sequences import open_sequence
+from irst_ros.io.stream_address import StreamAddress, is_address
+from irst_ros.io.video_stream import Stream
 from irst_ros.ros.process import ros_process
 from irst_ros.simulation.scenario import Scenario, raw_frames
 
@@ -40,15 +43,20 @@ class Camera:
             time.sleep(max(due - time.monotonic(), 0))
             # After a stall a camera goes on; it does not catch up in a burst.
             due = max(due + 1 / fps, time.monotonic() + 0.5 / fps)
-            header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=self._frame_id)
-            encoding = ENCODINGS.get((image.dtype.name, image.ndim), "32FC1")
-            pixels = (
-                to_intensity(image)
-                if encoding == "32FC1"
-                else np.ascontiguousarray(image[..., :3] if image.ndim == 3 else image)
-            )
-            self.publisher.publish(self._bridge.cv2_to_imgmsg(pixels, encoding, header))
-            yield header
+            yield self.publish(image)
+
+    def publish(self, image: Array, age: float = 0.0) -> Header:
+        """Stamped `age` seconds ago."""
+        taken = max(self._node.get_clock().now().nanoseconds - round(age * 1e9), 0)
+        header = Header(stamp=Time(nanoseconds=taken).to_msg(), frame_id=self._frame_id)
+        encoding = ENCODINGS.get((image.dtype.name, image.ndim), "32FC1")
+        pixels = (
+            to_intensity(image)
+            if encoding == "32FC1"
+            else np.ascontiguousarray(image[..., :3] if image.ndim == 3 else image)
+        )
+        self.publisher.publish(self._bridge.cv2_to_imgmsg(pixels, encoding, header))
+        return header
 
 
 def main() -> None:
@@ -60,23 +68,38 @@ def main() -> None:
             node.destroy_node()
 
 
+def _declare_source(node: Node) -> str | StreamAddress:
+    """Parameters are published and recorded, so an address is declared without its password."""
+    given = node._parameter_overrides.get("source")  # rclpy has no public way to look first
+    if given is None or not is_address(str(given.value)):
+        return node.declare_parameter("source", "").value
+    address = StreamAddress.parse(given.value)
+    node.declare_parameter("source", address.shown, ignore_override=True)
+    return address
+
+
 def _play(node: Node, stopping: threading.Event) -> None:
     defaults = {
-        "source": "",
         "topic": "",
         "fps": 0.0,
         "loop": False,
         "reliable": True,
         "frame_id": "camera",
     }
-    source, topic, fps, loop, reliable, frame_id = (
+    source = _declare_source(node)
+    topic, fps, loop, reliable, frame_id = (
         node.declare_parameter(name, value, ParameterDescriptor(dynamic_typing=name == "fps")).value
         for name, value in defaults.items()
     )
     if not isinstance(fps, int | float) or not 0 <= fps < 1e6:
         raise InputError(f"fps is {fps!r}; it must be a positive number, or 0 for the source's own")
-    sequence = open_sequence(Path(source).expanduser(), fps, topic) if source else None
     camera = Camera(node, frame_id, reliable)
+    if isinstance(source, StreamAddress):
+        stream = Stream(source, stopping=stopping, awaited=True)
+        for frame in stream:
+            camera.publish(frame.image, stream.now() - frame.stamp)
+        return
+    sequence = open_sequence(Path(source).expanduser(), fps, topic) if source else None
     node.get_logger().info(f"waiting for a subscriber to {camera.publisher.topic_name}")
     while not camera.publisher.get_subscription_count() and not stopping.wait(0.05):
         pass
