@@ -17,8 +17,8 @@ from irst_ros.arrays import Array
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import open_sequence
-from irst_ros.training.footage import held_out_sequences
 from irst_ros.training.recipe import read_recipe
+from irst_ros.training.sources import held_out_sequences
 
 rng = np.random.default_rng(0)
 

@@ -46,6 +46,14 @@ Topic = Annotated[str, typer.Option(help="A bag's image topic, if it has several
 LabelTopic = Annotated[
     str, typer.Option(help="A bag's Detection2DArray topic that holds the labels.")
 ]
+AreStills = Annotated[
+    bool | None,
+    typer.Option(
+        "--stills/--sequence",
+        help="Whether a folder's images are unrelated. Default: judged from the images.",
+        show_default=False,
+    ),
+]
 TrackerOnly = Annotated[
     bool, typer.Option("--tracker-only", help="Turn the detector's evidence off.")
 ]

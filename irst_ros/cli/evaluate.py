@@ -17,7 +17,7 @@ RATES = {"prec.": "precision", "recall": "recall", "F1": "f1", "HOTA": "hota", "
 
 def evaluate(
     paths: Annotated[
-        list[Path], typer.Argument(help="Sequences with labels beside them, or folders of such.")
+        list[Path], typer.Argument(help="Labelled sequences or stills, or folders of such.")
     ],
     radius: common.Radius = 3.0,
     out: Annotated[
@@ -50,6 +50,7 @@ def evaluate(
     fps: common.Fps = None,
     topic: common.Topic = "",
     label_topic: common.LabelTopic = "",
+    stills: common.AreStills = None,
     config: common.Config = None,
     assignments: common.Assignments = None,
 ) -> None:
@@ -66,9 +67,8 @@ def evaluate(
         raise InputError("--lock, --tracker-only and --every run the pipeline; --recorded does not")
     mode = ["tracker.mode=attention"] if tracker_only else []
     settings = load_settings(config, [*(assignments or []), *mode])
-    evaluation = Evaluation(
-        settings, radius, Choices(fps, topic, label_topic, recorded), lock or tracker_only, every
-    )
+    choices = Choices(fps, topic, label_topic, recorded, stills)
+    evaluation = Evaluation(settings, radius, choices, lock or tracker_only, every)
     found = distinct_names(find_sequences(paths))
     if not recorded:
         Pipeline(settings)  # so that bad weights give one error, and the export happens once

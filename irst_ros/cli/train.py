@@ -9,17 +9,20 @@ from irst_ros.cli import common
 
 if TYPE_CHECKING:
     from irst_ros.io.truth import Choices
-    from irst_ros.settings import InputSettings
+    from irst_ros.settings import InputSettings, Settings
     from irst_ros.training.footage import TrainingData
     from irst_ros.training.loop import Trainer
     from irst_ros.training.recipe import Recipe
+    from irst_ros.training.sources import Source
 
 
 def train(
     out: Annotated[Path, typer.Option(help="The weights file to write.")],
     data: Annotated[
         list[Path] | None,
-        typer.Argument(help="Labelled footage, and unlabelled footage that shows no targets."),
+        typer.Argument(
+            help="Labelled footage or stills, and unlabelled footage that shows no targets."
+        ),
     ] = None,
     recipe: Annotated[
         str, typer.Option(help="A shipped recipe, such as fast or paper, or a YAML file.")
@@ -28,6 +31,15 @@ def train(
         Path | None, typer.Option("--from", help="Weights to start from, in place of the recipe's.")
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="In place of the recipe's.")] = None,
+    classes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--class",
+            metavar="NAME",
+            help="Learn only these classes of the labels by name; `target` for none.",
+        ),
+    ] = None,
+    stills: common.AreStills = None,
     topic: common.Topic = "",
     label_topic: common.LabelTopic = "",
     config: common.Config = None,
@@ -37,31 +49,85 @@ def train(
     from irst_ros.io.paths import find_sequences
     from irst_ros.io.truth import Choices
     from irst_ros.settings import load_settings
+    from irst_ros.training.classes import with_classes
+    from irst_ros.training.cluster import Cluster
     from irst_ros.training.loop import Trainer
     from irst_ros.training.recipe import read_recipe
+    from irst_ros.training.sources import open_sources
 
     settings = load_settings(config, assignments or [])
-    sequences = find_sequences(data or [])
-    trainer = Trainer(read_recipe(recipe, steps=steps, start=start and str(start)), out)
-    common.messages.quiet = not trainer.cluster.is_leader
+    names = classes and [name for text in classes for name in text.split(",") if name.strip()]
+    plan = read_recipe(recipe, steps=steps, start=start and str(start), classes=names or None)
+    common.messages.quiet = not Cluster.join().is_leader
     try:
-        choices = Choices(topic=topic, label_topic=label_topic)
-        run_shown(trainer, load_shown(trainer.recipe, sequences, settings.input, choices))
-        common.messages.print(
-            f"wrote {out}, with held-out loss {trainer.best:.3f};"
-            f" load it with {trainer.recipe.network}.weights"
-        )
+        choices = Choices(topic=topic, label_topic=label_topic, stills=stills)
+        sources = open_sources(plan, find_sequences(data or []), choices)
+        trainer = Trainer(plan := with_classes(plan, sources), out)
+        run_shown(trainer, _loaded(plan, sources, settings.input))
+        if trainer.cluster.is_leader:
+            _report(trainer, sources, settings)
     finally:
         common.messages.quiet = False
+
+
+def _report(trainer: "Trainer", sources: list["Source"], settings: "Settings") -> None:
+    from irst_ros.evaluation.held_out import sample_of, score_weights
+
+    recipe, has_changed = trainer.recipe, trainer.has_changed_weights()
+    classes = recipe.named_classes
+    common.messages.print(
+        f"wrote {trainer.out}, with held-out loss {trainer.best:.3f};"
+        f" load it with {recipe.network}.weights"
+        + f", and set detector.still_targets to {','.join(classes)}"
+        * bool(classes)
+    )
+    if not has_changed:
+        common.messages.print(
+            "warning: the weights did not change, since no step did better on the held-out data"
+            " than those it started from; give more footage, or more --steps"
+        )
+    if recipe.network != "detector" or not (sample := sample_of(sources)):
+        return
+    weights = {"before": recipe.start_path} if recipe.start else {}
+    weights |= {"after": str(trainer.out)} if has_changed else {}
+    scores = {
+        name: score_weights(path, sample, classes, settings, common.watcher(f"scoring {name}"))
+        for name, path in weights.items()
+    }
+    scores["after"] = scores.get("after") or scores["before"]
+    is_fair = sample[0].held_out_from is not None
+    counts, rates = ("frames", "hits", "false_alarms", "misses"), ("precision", "recall", "f1")
+    common.show_table(
+        [
+            "held out" if is_fair else "not held out",
+            "frames",
+            "hits",
+            "false",
+            "missed",
+            "precision",
+            "recall",
+            "F1",
+        ],
+        (
+            [name, *(str(m[k]) for k in counts), *(common.percent(m[k]) for k in rates)]
+            for name, m in scores.items()
+        ),
+    )
 
 
 def load_shown(
     recipe: "Recipe", sequences: list[Path], settings: "InputSettings", choices: "Choices"
 ) -> "TrainingData":
-    from irst_ros.training.footage import load_data
+    from irst_ros.training.sources import open_sources
 
-    steps = load_data(recipe, sequences, settings, choices)
-    *_, data = common.with_progress(steps, len(sequences) + 1, "loading")
+    return _loaded(recipe, open_sources(recipe, sequences, choices), settings)
+
+
+def _loaded(recipe: "Recipe", sources: list["Source"], settings: "InputSettings") -> "TrainingData":
+    from irst_ros.training.footage import load_sources
+
+    steps = load_sources(recipe, sources, settings)
+    *_, data = common.with_progress(steps, len(sources) + 1, "loading")
     return data
 
 

@@ -12,10 +12,12 @@ from irst_ros.errors import InputError
 from irst_ros.evaluation.locking import first_target, locked_detections
 from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS
+from irst_ros.evaluation.stills import detections_in_stills, sought
 from irst_ros.io.frame import Frame
 from irst_ros.io.labels import Labels
 from irst_ros.io.paths import is_bag
 from irst_ros.io.sequences import open_sequence
+from irst_ros.io.stills import Stills, open_footage
 from irst_ros.io.truth import Choices, required_labels
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import process_all
@@ -45,10 +47,15 @@ class Evaluation:
     def of(self, path: Path, watch: Watch = unwatched) -> Outcome:
         if self.choices.recorded_topic:
             return self._of_recorded(path, watch)
-        sequence = open_sequence(path, self.choices.fps, self.choices.topic, self.settings.camera)
+        sequence = open_footage(path, self.choices, self.settings.camera)
         labels, pipeline = required_labels(sequence, self.choices), Pipeline(self.settings)
         frames = itertools.islice(sequence, 0, None, self.every)
-        if self.lock_first:
+        if isinstance(sequence, Stills):
+            if self.lock_first:
+                raise InputError(f"{path}: a lock needs a sequence, and these are stills")
+            labels = sought(labels, self.settings.detector.still_targets)
+            found = detections_in_stills(pipeline, frames)
+        elif self.lock_first:
             labels = first_target(labels)
             found = locked_detections(pipeline, frames, labels)
         else:

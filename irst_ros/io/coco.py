@@ -1,30 +1,55 @@
-"""The labelled objects of a folder of stills, from its COCO file."""
+"""Ground truth as a COCO file, for a folder of images or for a video."""
 
+import logging
 from collections import defaultdict
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from irst_ros.errors import InputError
+from irst_ros.files import read_text
+from irst_ros.imaging.image_files import read_image
+from irst_ros.io.frame import Sequence
+from irst_ros.io.frame_names import numbers_in
+from irst_ros.io.image_folder import ImageFolder
+from irst_ros.io.label_classes import IGNORE, class_name
+from irst_ros.io.labels import UNLABELLED, Label, Labels
+from irst_ros.io.paths import listed
 
-FILE_NAME = "annotations.json"
-Box = tuple[float, float, float, float]
+logger = logging.getLogger(__name__)
+
+Id = int | str
 
 
 class _Image(BaseModel):
-    id: int
+    id: Id
     file_name: str
+    width: float | None = None
+    height: float | None = None
 
 
 class _Category(BaseModel):
-    id: int
+    id: Id
     name: str
 
 
-class _Annotation(BaseModel):
-    image_id: int
-    category_id: int
-    bbox: Box
+class _Attributes(BaseModel):
+    track_id: Id | None = None
+
+
+class _Annotation(_Attributes):
+    image_id: Id
+    category_id: Id
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    iscrowd: bool | None = None
+    attributes: _Attributes | list[object] | None = None
+    """Where CVAT puts the track's id."""
+
+    def label(self, kind: str) -> Label:
+        owner = self.attributes if isinstance(self.attributes, _Attributes) else self
+        identity = self.track_id if owner.track_id is None else owner.track_id
+        name = "" if identity is None else str(identity)
+        return Label.from_corner(*self.bbox, name, IGNORE if self.iscrowd else kind)
 
 
 class _Coco(BaseModel):
@@ -33,19 +58,75 @@ class _Coco(BaseModel):
     annotations: list[_Annotation]
 
 
-def read_objects(folder: Path) -> dict[str, dict[str, list[Box]]]:
-    """By file name and then class, each object's centre and size. Empty if there is no file."""
-    if not (path := folder / FILE_NAME).exists():
-        return {}
-    objects: dict[str, dict[str, list[Box]]] = defaultdict(lambda: defaultdict(list))
+def read_coco(path: Path, sequence: Sequence) -> Labels:
     try:
-        coco = _Coco.model_validate_json(path.read_text("utf-8-sig"))
-        files = {image.id: Path(image.file_name).name for image in coco.images}
-        names = {category.id: category.name for category in coco.categories}
-        for annotation in coco.annotations:
-            left, top, width, height = annotation.bbox
-            box = left + (width - 1) / 2, top + (height - 1) / 2, width, height
-            objects[files[annotation.image_id]][names[annotation.category_id]].append(box)
-    except (ValidationError, UnicodeDecodeError, KeyError) as error:
-        raise InputError(f"{path}: this is not a whole COCO file in UTF-8: {error}") from error
-    return objects
+        coco = _Coco.model_validate_json(read_text(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+        raise InputError(f"{path}: this is not a whole COCO file: {problem}") from None
+    if isinstance(sequence, ImageFolder):
+        frames = _by_name(path, coco.images, sequence)
+    else:
+        frames = _by_number(path, coco.images)
+    labels, images = Labels(), {image.id for image in coco.images}
+    kinds = {category.id: class_name(category.name) for category in coco.categories}
+    for index, found in enumerate(coco.annotations):
+        if found.image_id not in images or found.category_id not in kinds:
+            problem = f"annotations.{index} has an image or a category that is not listed"
+            raise InputError(f"{path}: this is not a whole COCO file: {problem}")
+        if min(found.bbox[2:]) < 0:
+            raise InputError(f"{path}: annotations.{index} has a negative width or height")
+        if found.image_id in frames:
+            labels.add(frames[found.image_id], found.label(kinds[found.category_id]))
+    if unlisted := set(sequence.numbers or range(sequence.length)) - set(frames.values()):
+        logger.warning(
+            "%s does not list %d of the frames, so they count for nothing", path, len(unlisted)
+        )
+        labels.ignored.update({number: [UNLABELLED] for number in unlisted})
+    return labels
+
+
+def _by_name(path: Path, images: list[_Image], folder: ImageFolder) -> dict[Id, int]:
+    """Each image's frame. Of namesakes, it is the one whose folders agree best."""
+    namesakes = defaultdict(list)
+    for image in images:
+        namesakes[PureWindowsPath(image.file_name).name].append(image)  # it takes both slashes
+    frames: dict[Id, int] = {}
+    for number, file in zip(folder.numbers, folder.files, strict=True):
+        if not (found := namesakes.pop(file.name, None)):
+            continue
+        fits = [_shared_parts(image, file) for image in found]
+        if fits.count(max(fits)) > 1:
+            raise InputError(f"{path}: it lists {file.name} more than once")
+        image = found[fits.index(max(fits))]
+        if not frames:
+            _check_size(path, image, read_image(file).shape)
+        frames[image.id] = number
+    if namesakes and path.absolute().parent == folder.path.absolute():
+        logger.warning("%s: skipping %s: no such image", path, listed(map(Path, namesakes)))
+    return frames
+
+
+def _shared_parts(image: _Image, file: Path) -> int:
+    pairs = zip(
+        PureWindowsPath(image.file_name).parts[::-1], file.absolute().parts[::-1], strict=False
+    )
+    return sum(one == other for one, other in pairs)
+
+
+def _check_size(path: Path, image: _Image, shape: tuple[int, ...]) -> None:
+    if image.width and image.height and (image.height, image.width) != shape[:2]:
+        raise InputError(
+            f"{path}: it labels {image.file_name} at {image.width:g}×{image.height:g},"
+            f" and the image is {shape[1]}×{shape[0]}"
+        )
+
+
+def _by_number(path: Path, images: list[_Image]) -> dict[Id, int]:
+    """CVAT calls a video's frames `frame_000000.png` and so on."""
+    numbers = {image.id: numbers_in(Path(image.file_name))[-1:] for image in images}
+    frames = {identity: number[0] for identity, number in numbers.items() if number}
+    if len(set(frames.values())) < len(images):
+        raise InputError(f"{path}: for a video, each file_name must end in its own frame number")
+    return frames

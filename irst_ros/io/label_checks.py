@@ -6,6 +6,7 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.io.frame import Sequence
+from irst_ros.io.label_sets import is_coco
 from irst_ros.io.labels import Label, Labels
 
 logger = logging.getLogger(__name__)
@@ -54,8 +55,8 @@ def refuse_other_formats(folder: Path, images: list[Path]) -> None:
     """A labelled set of images must not pass for one that shows no targets."""
     for kind, file in _other_labels(folder.absolute(), images):
         raise InputError(
-            f"{folder}: {file} holds {kind} labels, which cannot be read; write them to"
-            f" {folder.absolute().name}.csv beside the folder, as frame,x,y,w,h in pixels"
+            f"{folder}: {file} holds {kind} labels, which are not read, or not from there;"
+            " put a COCO file, or YOLO's text files, in the folder with the images"
         )
 
 
@@ -77,7 +78,5 @@ def _other_labels(folder: Path, images: list[Path]) -> Iterator[tuple[str, Path]
             yield from ((kind, file) for file in home.glob(f"*{suffix}") if file.stem in stems)
     for home in (folder, above, *(root / name for root in roots for name in names)):
         for file in filter(Path.is_file, home.glob("*.json")):
-            text = file.read_bytes()
-            some = images[:: len(images) // 10 + 1]
-            if b'"annotations"' in text and any(image.name.encode() in text for image in some):
+            if is_coco(file, images):
                 yield "COCO", file

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.files import read_text
+from irst_ros.io.label_classes import IGNORE, class_name
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,19 @@ class Label:
     """Zero for a point label."""
     height: float = 0.0
     track_id: str = ""
+    kind: str = ""
+    """Its class, as `class_name` spells it."""
+
+    @classmethod
+    def from_corner(
+        cls, left: float, top: float, width: float, height: float, track_id: str, kind: str = ""
+    ) -> "Label":
+        """Where the picture's own corner is at 0, and not the centre of its first pixel."""
+        return cls(left + (width - 1) / 2, top + (height - 1) / 2, width, height, track_id, kind)
+
+
+UNLABELLED = Label(0, 0, 10_000, 10_000)
+"""A box to ignore that covers any frame, for one whose targets are not known."""
 
 
 class Labels(dict[int, list[Label]]):
@@ -37,6 +51,12 @@ class Labels(dict[int, list[Label]]):
         super().__init__(targets or {})
         self.ignored: dict[int, list[Label]] = {}
         """Boxes around things that are neither targets nor background, by frame number."""
+
+    def add(self, frame: int, label: Label) -> None:
+        (self.ignored if label.kind == IGNORE else self).setdefault(frame, []).append(label)
+
+    def classes(self) -> list[str]:
+        return sorted({label.kind for here in self.values() for label in here} - {""})
 
 
 def read_labels(path: Path) -> Labels:
@@ -51,7 +71,7 @@ def read_labels(path: Path) -> Labels:
         else:
             rows = _csv_rows(lines) if is_csv else _hui_rows(lines)
         for frame, label in rows:
-            labels.setdefault(frame, []).append(label)
+            labels.add(frame, label)
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error
     identities = [label.track_id for here in labels.values() for label in here]
@@ -70,12 +90,12 @@ def _csv_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
         if len(cells) < len(columns) or any(cells[len(columns) :]):
             raise ValueError(f"line {number} has {len(cells)} cells, and the header {len(columns)}")
         row = dict(zip(columns, cells, strict=False))
-        frame, x, y = (_number(row[name], name, number) for name in ("frame", "x", "y"))
-        width, height = (_number(row.get(name) or "0", name, number) for name in "wh")
+        frame, x, y = (number_in_cell(row[name], name, number) for name in ("frame", "x", "y"))
+        width, height = (number_in_cell(row.get(name) or "0", name, number) for name in "wh")
         if not frame.is_integer() or min(frame, width, height) < 0:
             raise ValueError(f"line {number}: frame must be whole, and frame, w and h not negative")
         identity = re.sub(r"^(\d+)[.,]0+$", r"\1", row.get("track_id", row.get("id", "")))
-        yield int(frame), Label(x, y, width, height, identity)
+        yield int(frame), Label(x, y, width, height, identity, class_name(row.get("class", "")))
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
@@ -113,15 +133,15 @@ def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
     for number, line in enumerate(lines, 1):
         if not any(cells := _mot_cells(line)):
             continue
-        values = [_number(*pair, number) for pair in zip(cells, columns, strict=False)]
+        values = [number_in_cell(*pair, number) for pair in zip(cells, columns, strict=False)]
         if len(values) < 6:
             raise ValueError(f"line {number} has {len(values)} cells, and MOT text has 6 or more")
         frame, identity, left, top, width, height, *counts = values
         if not frame.is_integer() or frame < 1 or min(width, height) < 0:
             raise ValueError(f"line {number}: MOT's frames count from 1, and no size is negative")
         if counts != [0]:
-            x, y = left - 1 + (width - 1) / 2, top - 1 + (height - 1) / 2
-            yield int(frame), Label(x, y, width, height, f"{identity:.0f}" * (identity >= 0))
+            name = f"{identity:.0f}" * (identity >= 0)
+            yield int(frame), Label.from_corner(left - 1, top - 1, width, height, name)
 
 
 def _hui_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
@@ -141,13 +161,15 @@ def _hui_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
         if len(objects) < wanted:
             raise ValueError(f"line {number} counts {count} targets but lists {len(objects)}")
         for name, x, y in objects[:wanted]:
-            label = Label(_number(x, "x", number), _number(y, "y", number), track_id=name)
+            label = Label(
+                number_in_cell(x, "x", number), number_in_cell(y, "y", number), track_id=name
+            )
             yield int(frame), label
     if not frames:
         raise ValueError("it has no CSV header, no MOT row, and no line that starts 'frame:K'")
 
 
-def _number(text: str, column: str, line: int) -> float:
+def number_in_cell(text: str, column: str, line: int) -> float:
     try:
         value = float(text.replace(",", "."))
     except ValueError:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.io.frame_names import numbers_in
+from irst_ros.io.label_sets import SET_FILES
 from irst_ros.io.stream_address import is_address
 from irst_ros.io.tiff_stack import is_stack
 from irst_ros.io.video_writer import annotated_name
@@ -28,6 +29,9 @@ MOST_SCREENSHOTS = 9
 LABEL_FOLDER, MASK_ENDING = "data_label", "_masks"
 # Where published data sets keep the labels of an image folder with this name.
 BESIDE = {"img1": "gt/gt.txt", "images": "masks"}
+ANTI_UAV_LABELS = "IR_label.json"
+THERMAL_TWINS = {"visible": "infrared", "RGB": "IR"}
+"""Anti-UAV keeps a colour camera's video beside the thermal one."""
 
 
 def listed(files: Iterable[Path], most: int = 5) -> str:
@@ -90,11 +94,13 @@ def distinct_names(sequences: list[Path]) -> dict[str, Path]:
 
 def label_places(sequence: Path) -> list[Path]:
     """Where a label file or a folder of masks may lie, in the order in which they are tried."""
-    places = _places(sequence, ".csv", ".CSV", ".txt", ".TXT", MASK_ENDING)
+    places = _places(sequence, ".csv", ".CSV", ".txt", ".TXT", MASK_ENDING, ".json", "_label.json")
     parent = places[0].parent
     places.append(parent / LABEL_FOLDER / name_of(sequence))
     if sequence.name in BESIDE:
         places.append(parent / BESIDE[sequence.name])
+    if sequence.is_dir():
+        places.append(_absolute(sequence) / ANTI_UAV_LABELS)
     return places
 
 
@@ -103,7 +109,14 @@ def ignore_places(sequence: Path) -> list[Path]:
 
 
 def find_labels(sequence: Path) -> Path | None:
-    return next(filter(Path.exists, label_places(sequence)), None)
+    return next(filter(_holds_labels, label_places(sequence)), None)
+
+
+def _holds_labels(place: Path) -> bool:
+    """Cameras write JSON beside their videos too."""
+    if place.suffix != ".json" or place.name.endswith("_label.json") or not place.is_file():
+        return place.exists()
+    return bool(re.search(rb'"gt_rect"|"annotations"', place.read_bytes().replace(b"\0", b"")))
 
 
 def _places(sequence: Path, *endings: str) -> list[Path]:
@@ -142,7 +155,7 @@ def _sequences_below(folder: Path, skipped: list[Path]) -> list[Path]:
     found, parts = [], bag_files(folder)
     if is_bag(folder) and not any(map(find_labels, parts)):
         found, files = [folder], [f for f in files if f not in parts and f.name != "metadata.yaml"]
-    found += [file for file in files if is_sequence(file) and not _is_annotated(file)]
+    found += [file for file in files if is_sequence(file) and not _is_left_out(file)]
     taken = set(found)
     others = [file for file in files if file not in taken]
     for child in children:
@@ -159,13 +172,23 @@ def _sequences_below(folder: Path, skipped: list[Path]) -> list[Path]:
     return found
 
 
-def _is_annotated(file: Path) -> bool:
+def _is_left_out(file: Path) -> bool:
+    if file.stem in THERMAL_TWINS and file.with_stem(THERMAL_TWINS[file.stem]).exists():
+        return True
     return file.suffix.lower() in VIDEO_SUFFIXES and bool(annotated_name(file))
 
 
 def _report(skipped: list[Path], sequences: list[Path]) -> None:
     read = {find_labels(sequence) for sequence in sequences}
     read.update(place for sequence in sequences for place in ignore_places(sequence))
+    # A label file for each image, and what describes such a set.
+    stems = {f.stem for s in sequences if s.is_dir() for f in files_in(s, IMAGE_SUFFIXES)}
+    skipped = [
+        file
+        for file in skipped
+        if not (stems and SET_FILES.fullmatch(file.name))
+        and not (file.suffix == ".txt" and file.stem in stems)
+    ]
     by_folder: dict[Path, list[Path]] = {}
     for file in skipped:
         if file.name[0] != "." and _absolute(file) not in read:

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.io.anti_uav import read_anti_uav
+from irst_ros.io.coco import read_coco
 from irst_ros.io.detection_csv import has_result_columns
 from irst_ros.io.frame import Sequence
+from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.label_checks import check_frames, check_places, refuse_other_formats
-from irst_ros.io.labels import Label, Labels, read_labels
+from irst_ros.io.label_sets import find_set_labels
+from irst_ros.io.labels import Labels, read_labels
 from irst_ros.io.masks import read_masks
 from irst_ros.io.paths import find_labels, ignore_places, is_bag, name_of
+from irst_ros.io.yolo import read_yolo
 
 logger = logging.getLogger(__name__)
 
@@ -24,35 +29,38 @@ class Choices:
     label_topic: str = ""
     recorded_topic: str = ""
     """Of detections to score in place of running the pipeline."""
+    stills: bool | None = None
+    """Whether a folder's images are unrelated. None leaves it to the images and their labels."""
 
 
 def labels_of(sequence: Sequence, choices: Choices) -> Labels | None:
     """The targets and the boxes to ignore; None if the sequence has neither."""
-    labels, ignored = _targets(sequence, choices), _ignored(sequence)
-    if ignored:
-        labels = labels or Labels()
-        labels.ignored = ignored
-    return labels
+    labels = _targets(sequence, choices)
+    both = _with_ignored(Labels() if labels is None else labels, sequence)
+    return both if both.ignored else labels
 
 
 def required_labels(sequence: Sequence, choices: Choices) -> Labels:
     if (labels := _targets(sequence, choices)) is None:
         name = name_of(sequence.path)
-        expected = f"{name}.csv, {name}.txt or {name}_masks/"
-        raise InputError(f"{sequence.path}: no labels; expected {expected} beside it")
+        expected = f"{name}.csv, {name}.txt, {name}.json or {name}_masks/ beside it"
+        others = ", or COCO or YOLO files" * isinstance(sequence, ImageFolder)
+        raise InputError(f"{sequence.path}: no labels; expected {expected}{others}")
     if (path := find_labels(sequence.path)) and has_result_columns(path):
         logger.warning(
             "%s was written by `irst detect`: unless it was corrected, the scores mean nothing",
             path,
         )
-    labels.ignored = _ignored(sequence)
-    return labels
+    return _with_ignored(labels, sequence)
 
 
-def _ignored(sequence: Sequence) -> dict[int, list[Label]]:
-    path = next(filter(Path.exists, ignore_places(sequence.path)), None)
+def _with_ignored(labels: Labels, sequence: Sequence) -> Labels:
     # Such boxes often run on past the last frame and the picture's edge, where they do no harm.
-    return dict(_numbered(path, sequence)) if path else {}
+    if path := next(filter(Path.exists, ignore_places(sequence.path)), None):
+        boxes = _numbered(path, sequence)
+        for number, here in (*boxes.items(), *boxes.ignored.items()):
+            labels.ignored.setdefault(number, []).extend(here)
+    return labels
 
 
 def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
@@ -69,17 +77,36 @@ def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
         return bag_labels(sequence, choices.label_topic, choices.recorded_topic)
     if choices.label_topic:
         raise InputError(f"{sequence.path}: only a bag has a label topic")
-    if sequence.path.is_dir():
+    if isinstance(sequence, ImageFolder):
+        if path := find_set_labels(sequence.path, sequence.files):
+            labels = read_yolo(path, sequence) if path.is_dir() else read_coco(path, sequence)
+            check_places(labels, sequence, path)
+            return labels
         refuse_other_formats(sequence.path, sequence.files)
     return None
 
 
 def _numbered(path: Path, sequence: Sequence) -> Labels:
     """Labels by the sequence's own frame numbers."""
-    labels = read_masks(path, sequence) if path.is_dir() else read_labels(path)
-    if labels.counts_from_one:
-        labels = Labels({_number_at(k - 1, sequence.numbers): here for k, here in labels.items()})
+    if not (labels := _read(path, sequence)).counts_from_one:
+        return labels
+    targets, ignored = (
+        {_number_at(k - 1, sequence.numbers): here for k, here in boxes.items()}
+        for boxes in (labels, labels.ignored)
+    )
+    labels = Labels(targets)
+    labels.ignored = ignored
     return labels
+
+
+def _read(path: Path, sequence: Sequence) -> Labels:
+    if path.is_dir():
+        return read_masks(path, sequence)
+    if path.suffix != ".json":
+        return read_labels(path)
+    if b'"annotations"' in path.read_bytes():
+        return read_coco(path, sequence)
+    return read_anti_uav(path, sequence.length)
 
 
 def _number_at(position: int, numbers: list[int]) -> int:

@@ -2,8 +2,10 @@
 
 import io
 import warnings
+from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -34,6 +36,16 @@ def restore(module: Module, weights: Weights[Any]) -> Module:
     except RuntimeError as error:
         raise InputError(f"{weights.path}: the tensors do not fit the network: {error}") from error
     return module.eval()
+
+
+def restore_grown(module: Module, weights: Weights[Any]) -> Module:
+    """For a module with more outputs than the weights. The added rows come last, and are kept."""
+    tensors = dict(weights.tensors)
+    for name, fresh in tensors_of(module).items():
+        old = tensors.get(name, fresh)
+        if old.shape != fresh.shape and old.shape[1:] == fresh.shape[1:]:
+            tensors[name] = np.concatenate([old, fresh[len(old) :]])
+    return restore(module, replace(weights, tensors=tensors))
 
 
 def tensors_of(module: nn.Module) -> dict[str, Array]:

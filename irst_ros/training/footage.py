@@ -1,11 +1,9 @@
-"""Loads footage and stills as scenes for the simulator, and holds some of them out."""
+"""Loads footage and stills as scenes for the simulator."""
 
 import itertools
-import logging
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from fnmatch import fnmatch
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,25 +13,29 @@ from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import Box, tighten
 from irst_ros.imaging.front_end import FrontEnd, crop_window
 from irst_ros.imaging.motion import MotionEstimator
-from irst_ros.io.coco import read_objects
 from irst_ros.io.frame import Frame, Sequence
+from irst_ros.io.label_classes import is_plain
 from irst_ros.io.labels import Label, Labels
-from irst_ros.io.paths import name_of
-from irst_ros.io.sequences import open_sequence
-from irst_ros.io.truth import Choices, labels_of
+from irst_ros.io.truth import Choices
 from irst_ros.settings import InputSettings
 from irst_ros.simulation.scenes import Scene, make_scene, on_8_bit_scale
 from irst_ros.simulation.silhouettes import cut_out
 from irst_ros.training.recipe import Recipe
+from irst_ros.training.sources import HELD_OUT_STILLS, Source, held_out_sequences, open_sources
 
-logger = logging.getLogger(__name__)
+__all__ = [
+    "HELD_OUT_STILLS",
+    "Scenes",
+    "TrainingData",
+    "held_out_sequences",
+    "load_data",
+    "load_sources",
+]
 
 POINT_BOX = 7.0
 CUT_OUT_EVERY, CUT_OUT_PIXELS = 15, 8
-CLIP_FRAMES = 400
+EXAMPLE_EVERY, CLIP_FRAMES = 5, 400
 MEMORY_BYTES = 8 * 2**30
-HELD_OUT_SEQUENCES, HELD_OUT_STILLS = 5, 20
-"""One in so many."""
 
 
 @dataclass
@@ -51,61 +53,63 @@ class TrainingData:
     held_out: Scenes = field(default_factory=Scenes)
 
 
-def held_out_sequences(recipe: Recipe, paths: list[Path]) -> list[Path]:
-    """Those that the recipe names, or else every fifth from the end, leaving one to learn."""
-    footage = [path for path in paths if not _matches(path, recipe.stills)]
-    named = [path for path in footage if _matches(path, recipe.hold_out)]
-    return named or footage[:0:-HELD_OUT_SEQUENCES]
-
-
 def load_data(
     recipe: Recipe,
     paths: list[Path],
     settings: InputSettings | None = None,
     choices: Choices | None = None,
 ) -> Iterator[TrainingData]:
-    """Gives the data after each path, for a progress bar; it is whole from the last one on."""
-    data, settings, choices = TrainingData(), settings or InputSettings(), choices or Choices()
-    sequences = {path: open_sequence(path, topic=choices.topic) for path in paths}
+    return load_sources(recipe, open_sources(recipe, paths, choices or Choices()), settings)
+
+
+def load_sources(
+    recipe: Recipe, sources: list[Source], settings: InputSettings | None = None
+) -> Iterator[TrainingData]:
+    """Gives the data after each source, for a progress bar; it is whole from the last one on."""
+    data, settings = TrainingData(), settings or InputSettings()
     rng = np.random.default_rng(recipe.seed)
     data.learnt.made_up = [make_scene(rng) for _ in range(recipe.made_up_scenes)]
     data.held_out.made_up = [make_scene(rng) for _ in range(1 + recipe.made_up_scenes // 20)]
     yield data
-    held_out = held_out_sequences(recipe, paths)
-    if held_out:
-        logger.info("holding out %s", ", ".join(map(name_of, held_out)))
-    elif paths:
-        logger.warning("there is no second sequence to hold out, so simulation judges progress")
-    for path, sequence in sequences.items():
-        if _matches(path, recipe.stills):
-            objects, files = read_objects(path), sequence.files
-            stills = [
-                _still(frame, objects.get(file.name, {}))
-                for frame, file in zip(sequence, files, strict=True)
-            ]
-            kept = len(stills) - len(stills) // HELD_OUT_STILLS
-            data.learnt.stills += stills[:kept]
-            data.held_out.stills += stills[kept:]
+    stills = sum(source.sequence.length for source in sources if source.is_stills)
+    for source in sources:
+        if source.is_stills:
+            _add_stills(data, source, stills, settings, recipe.named_classes)
         else:
-            if (labels := labels_of(sequence, choices)) is None:
-                logger.info("%s has no labels, so it is taken to show no targets", path)
-            clips = _clips(sequence, MEMORY_BYTES // len(paths))
-            scenes = [
-                _footage(clip, Labels() if labels is None else labels, settings) for clip in clips
-            ]
-            part = data.held_out if path in held_out else data.learnt
-            part.footage += scenes
-            part.cut_outs += (shade for scene in scenes for shade in _cut_outs(scene))
+            part = data.learnt if source.held_out_from is None else data.held_out
+            for clip in _clips(source.sequence, MEMORY_BYTES // len(sources)):
+                scene, examples = _footage(clip, source.labels, settings, recipe.named_classes)
+                part.footage.append(scene)
+                part.stills += examples
+                part.cut_outs += _cut_outs(scene)
         yield data
 
 
-def _matches(path: Path, patterns: list[str]) -> bool:
-    return any(fnmatch(name_of(path), pattern) for pattern in patterns)
+def _add_stills(
+    data: TrainingData, source: Source, total: int, settings: InputSettings, classes: list[str]
+) -> None:
+    """Evenly spaced ones, if the `total` of all sources would not fit in memory."""
+    labels, first = source.labels, source.held_out_from
+    for position, frame in enumerate(source.sequence):
+        picture = on_8_bit_scale(frame.image)
+        if position % math.ceil(total * picture.nbytes / MEMORY_BYTES):
+            continue
+        if settings.polarity == "cold" and not source.is_backdrop:
+            picture = 255 - picture
+        here, unsure = labels.get(frame.number, []), labels.ignored.get(frame.number, [])
+        plain = [t for t in here if is_plain(t.kind) and t.kind not in classes]
+        scene = _still(
+            picture, [t for t in here + unsure if t.kind], [t for t in unsure if not t.kind]
+        )
+        scene.targets = [np.array([_tight_box(picture, t) for t in plain]).reshape(-1, 4)]
+        (data.learnt if first is None or position < first else data.held_out).stills.append(scene)
 
 
-def _still(frame: Frame, objects: dict[str, list[Box]]) -> Scene:
-    sky, boxes = np.zeros(frame.image.shape[:2], bool), {k: np.array(v) for k, v in objects.items()}
-    return Scene([on_8_bit_scale(frame.image)], sky=sky, objects=boxes)
+def _still(picture: Array, objects: list[Label], unsure: list[Label]) -> Scene:
+    kinds = dict.fromkeys(label.kind for label in objects)
+    boxes = {kind: np.array([_box(t) for t in objects if t.kind == kind]) for kind in kinds}
+    ignored = {0: np.array([*map(_box, unsure)])} if unsure else {}
+    return Scene([picture], sky=np.zeros(picture.shape, bool), ignored=ignored, objects=boxes)
 
 
 def _cut_outs(scene: Scene) -> Iterator[Array]:
@@ -130,7 +134,10 @@ def _clips(sequence: Sequence, budget: int) -> Iterator[Iterable[Frame]]:
             yield (frame for _, frame in clip)
 
 
-def _footage(clip: Iterable[Frame], labels: Labels, settings: InputSettings) -> Scene:
+def _footage(
+    clip: Iterable[Frame], labels: Labels, settings: InputSettings, classes: list[str]
+) -> tuple[Scene, list[Scene]]:
+    """The clip, and some of its frames as stills, which is how classes are learnt."""
     first = next(frames := iter(clip))
     rows, columns = crop_window(settings, first.image.shape[:2])
     like, left, top = first.image[rows, columns], columns.start, rows.start
@@ -139,6 +146,7 @@ def _footage(clip: Iterable[Frame], labels: Labels, settings: InputSettings) -> 
     plain = InputSettings(repair_defects=False, crop_known_layouts=False)
     front_end, estimator = FrontEnd(plain, None, like.shape[:2]), MotionEstimator()
     pictures, targets, to_first, ignored = [], [], [np.eye(3)], {}
+    examples, due = [], 0
     for index, frame in enumerate(itertools.chain([first], frames)):
         picture = on_8_bit_scale(frame.image[rows, columns], like)
         if settings.polarity == "cold":
@@ -146,13 +154,23 @@ def _footage(clip: Iterable[Frame], labels: Labels, settings: InputSettings) -> 
         pictures.append(picture)
         motion = estimator.update(front_end(picture.astype(np.float32)))
         to_first.append(to_first[-1] @ motion.to_previous)
-        boxes = [_tight_box(picture, label, left, top) for label in labels.get(frame.number, [])]
-        targets.append(np.array(boxes).reshape(-1, 4))
-        if unsure := labels.ignored.get(frame.number):
-            ignored[index] = np.array([(b.x - left, b.y - top, b.width, b.height) for b in unsure])
-    return Scene(pictures, to_first[1:], targets, ignored=ignored)
+        here, unsure = (
+            [replace(t, x=t.x - left, y=t.y - top) for t in boxes.get(frame.number, [])]
+            for boxes in (labels, labels.ignored)
+        )
+        targets.append(np.array([_tight_box(picture, label) for label in here]).reshape(-1, 4))
+        if unsure:
+            ignored[index] = np.array([(b.x, b.y, b.width, b.height) for b in unsure])
+        if index >= due and (named := [label for label in here if label.kind in classes]):
+            # They are targets in the footage, so its stills must not teach that they are not.
+            examples.append(_still(picture, named, here + unsure))
+            due = index + EXAMPLE_EVERY
+    return Scene(pictures, to_first[1:], targets, ignored=ignored), examples
 
 
-def _tight_box(picture: Array, label: Label, left: int, top: int) -> Box:
-    size = label.width or POINT_BOX, label.height or POINT_BOX
-    return tighten(picture, (label.x - left, label.y - top, *size))
+def _box(label: Label) -> Box:
+    return label.x, label.y, label.width or POINT_BOX, label.height or POINT_BOX
+
+
+def _tight_box(picture: Array, label: Label) -> Box:
+    return tighten(picture, _box(label))

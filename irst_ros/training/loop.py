@@ -1,6 +1,7 @@
 """The training loop."""
 
 import io
+import json
 import logging
 import math
 from collections.abc import Iterator
@@ -12,9 +13,9 @@ import torch
 from torch import Tensor, nn
 
 from irst_ros.errors import InputError
-from irst_ros.files import write_atomically
+from irst_ros.files import validated, write_atomically
 from irst_ros.models.modules import reduced_precision, tensors_of
-from irst_ros.models.weights import write_weights
+from irst_ros.models.weights import read_weights, write_weights
 from irst_ros.training.batches import Batch, sample_maker, training_batches, validation_batches
 from irst_ros.training.cluster import Cluster
 from irst_ros.training.footage import TrainingData
@@ -83,11 +84,19 @@ class Trainer:
     def has_finished(out: Path) -> bool:
         return out.exists() and not _checkpoint_of(out).exists()
 
+    def has_changed_weights(self) -> bool:
+        """Whether the weights written differ from those that it started from."""
+        if not self.recipe.start or self._task.has_new_outputs:
+            return True
+        written = read_weights(self.out, type(self._task.architecture)).tensors
+        first = tensors_of(self._task.build())
+        return any((written[name] != tensor).any() for name, tensor in first.items())
+
     def run(self, data: TrainingData) -> Iterator[Progress]:
         recipe, cluster = self.recipe, self.cluster
         torch.set_num_threads(max(cluster.cores - cluster.sampling_processes, 1))
         held_out = validation_batches(recipe, sample_maker(recipe, self._task, data.held_out))
-        if recipe.start and not self.step:
+        if recipe.start and not self.step and not self._task.has_new_outputs:
             # The weights that it starts from compete too, so the result is never worse than they.
             yield Progress(0, math.nan, self._save(held_out))
         objective = cluster.replicated(self._objective)
@@ -155,7 +164,9 @@ class Trainer:
             state = torch.load(self.checkpoint, "cpu", weights_only=True)
         except Exception as error:  # torch raises many kinds for a damaged file
             raise InputError(f"{self.checkpoint}: cannot resume from it: {error}") from error
-        if state["recipe"] != self.recipe.model_dump_json():
+        # Parsed, so that a field which a later release adds counts as its default.
+        stored = validated(Recipe, json.loads(state["recipe"]), self.checkpoint)
+        if stored.model_dump_json() != self.recipe.model_dump_json():
             raise InputError(f"{self.checkpoint} belongs to a run with another recipe")
         return state
 

@@ -21,6 +21,9 @@ class Recipe(BaseModel):
     """The detector's, unless it comes with the weights to start from."""
     start: str = ""
     """Weights to start from: a file, or `bundled`. Empty for random ones."""
+    classes: list[str] | Literal["labelled"] = []
+    """Classes of the labels to learn by name, besides those that the network has. `labelled` takes
+    all but flying things. In a sequence, every label is also a plain target."""
     detector: DetectorSettings = DetectorSettings()
     """Samples choose their older frames as a detector with these settings would."""
     seed: int = Field(default=0, ge=0)
@@ -52,6 +55,16 @@ class Recipe(BaseModel):
     """Compile the networks first, which takes minutes and a C++ compiler, and pays in long runs."""
     validation_batches: PositiveInt = 40
     checkpoint_steps: PositiveInt = 2000
+
+    @property
+    def start_path(self) -> str:
+        """As the settings' `weights` name it."""
+        return "" if self.start == "bundled" else self.start
+
+    @property
+    def named_classes(self) -> list[str]:
+        """None until `labelled` has been looked up in the labels."""
+        return self.classes if isinstance(self.classes, list) else []
 
 
 def read_recipe(name: str, **overrides: object) -> Recipe:

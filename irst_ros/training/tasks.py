@@ -13,7 +13,7 @@ from irst_ros.appearance.light_network import LightNetwork
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture, read_detector
 from irst_ros.detection.network.build import build_network
-from irst_ros.models.modules import restore
+from irst_ros.models.modules import restore, restore_grown
 from irst_ros.models.weights import Blueprint, Weights
 from irst_ros.simulation.scenes import Scene
 from irst_ros.training.detector_loss import DetectorLoss
@@ -32,27 +32,36 @@ class Task:
     """Of a scene, the window's side, and real targets to draw into it."""
     loss: Callable[..., Tensor]
     """Of the network and a batch of each of a sample's arrays."""
+    has_new_outputs: bool = False
+    """Whether the network must learn a class that its starting weights lack."""
+
+
+def starting_architecture(recipe: Recipe) -> Architecture:
+    return read_detector(recipe.start_path).architecture if recipe.start else recipe.architecture
 
 
 def task_for(recipe: Recipe) -> Task:
-    start = "" if recipe.start == "bundled" else recipe.start
     if recipe.network == "tracker":
-        light = read_light(start) if recipe.start else None
+        light = read_light(recipe.start_path) if recipe.start else None
         return Task(
             LightArchitecture(), lambda: _from(light, LightNetwork()), siamese_sample, siamese_loss
         )
-    weights = read_detector(start) if recipe.start else None
-    architecture = weights.architecture if weights else recipe.architecture
+    weights = read_detector(recipe.start_path) if recipe.start else None
+    before = starting_architecture(recipe)
+    new = [name for name in recipe.named_classes if name not in before.classes]
+    architecture = before.model_copy(update={"classes": (*before.classes, *new)})
     return Task(
         architecture,
-        lambda: _from(weights, _build_detector(architecture)),
+        lambda: _from(weights, _build_detector(architecture), bool(new)),
         DetectorSamples(architecture, recipe.detector, recipe.hot_spot_share),
         DetectorLoss(recipe.heatmap_loss),
+        bool(new),
     )
 
 
-def _from(weights: Weights[Any] | None, network: nn.Module) -> nn.Module:
-    return network if weights is None else restore(network, weights).train()
+def _from(weights: Weights[Any] | None, network: nn.Module, has_grown: bool = False) -> nn.Module:
+    load = restore_grown if has_grown else restore
+    return network if weights is None else load(network, weights).train()
 
 
 def _build_detector(architecture: Architecture) -> nn.Module:

@@ -53,7 +53,8 @@ class Mark(NamedTuple):
 
     def caption(self, in_full: bool) -> str:
         kind = "" if self.kind == TARGET else self.kind
-        words = self.name, kind, self.score_text, "COASTING" * (self.locked and self.is_coasting)
+        score = self.score_text and f"({self.score_text})"
+        words = self.name, kind, score, "COASTING" * (self.locked and self.is_coasting)
         return " ".join(filter(None, words)) if in_full or self.locked else self.name
 
 

@@ -1,12 +1,8 @@
-import json
-
-import numpy as np
 import pytest
 from staging import ordinary, pipeline, run
 
 from irst_ros import InputError, Settings
 from irst_ros.detection.architecture import read_detector
-from irst_ros.io.coco import read_objects
 from irst_ros.models.weights import write_weights
 
 
@@ -32,16 +28,3 @@ def test_a_class_is_reported_by_name_and_only_when_asked_for(tmp_path):
         settings = {"detector__weights": str(path), "detector__still_targets": classes}
         found = run(ordinary()[0][:15], **settings)[-1].detections
         assert {detection.kind for detection in found} == {kind}
-
-
-def test_coco_boxes_become_centres_and_a_broken_file_is_named(tmp_path):
-    content = {
-        "images": [{"id": 7, "file_name": "day/a.jpg"}],
-        "categories": [{"id": 1, "name": "person"}],
-        "annotations": [{"image_id": 7, "category_id": 1, "bbox": [10, 20, 5, 9]}],
-    }
-    (tmp_path / "annotations.json").write_text(json.dumps(content), "utf-8-sig")
-    np.testing.assert_equal(read_objects(tmp_path)["a.jpg"]["person"], [(12, 24, 5, 9)])
-    (tmp_path / "annotations.json").write_text(json.dumps(content | {"images": []}))
-    with pytest.raises(InputError, match=r"annotations\.json: this is not a whole COCO file"):
-        read_objects(tmp_path)

@@ -18,7 +18,7 @@ def read(tmp_path_factory):
 @pytest.mark.parametrize(
     "text",
     [
-        "frame,x,y,w,h,class\n3,1.5,2,4,5,drone\n",
+        "frame,x,y,w,h,note\n3,1.5,2,4,5,drone\n",
         "\ufeffFrame;X;Y;W;H\r\n\r\n3;1,5;2;4;5\r\n;;;;\r\n",
         'Flight 2\n\n"y", x ,frame,width,height,\n2,"1.5",3.0,4,5,\n',
     ],
@@ -40,13 +40,19 @@ def test_mot_text_as_programs_save_it(read, text):
     assert read("a.txt", text) == {2: [Label(12, 20.5, 4, 2, "7")]}
 
 
+def test_a_class_has_one_spelling_and_ignore_is_no_target(read):
+    labels = read("a.csv", "frame,x,y,Class\n0,1,2, Roe Deer\n0,3,4,DontCare\n")
+    assert labels == {0: [Label(1, 2, kind="roe_deer")]}
+    assert labels.ignored == {0: [Label(3, 4, kind="ignore")]}
+
+
 def test_mot_rows_may_be_called_csv(read):
     assert read("a.csv", "2,7,11.5,21,4,2,1,1,1\n") == {2: [Label(12, 20.5, 4, 2, "7")]}
 
 
 def test_an_id_that_numbers_the_rows_is_no_track(read):
     rows = "".join(f"{k},{k},5,6,1\n" for k in range(4))
-    for last, track_id in (("class", ""), ("track_id", "1")):
+    for last, track_id in (("note", ""), ("track_id", "1")):
         labels = read("a.csv", f"id,frame,x,y,{last}\n{rows}")
         assert labels == {k: [Label(5, 6, track_id=track_id)] for k in range(4)}
 

@@ -127,15 +127,12 @@ def test_masks_pair_by_name_when_only_some_frames_have_one(tmp_path, frames, mas
 @pytest.mark.parametrize(
     ("frames", "labels", "kind"),
     [
-        ("set/a", "set/a/8.txt", "YOLO"),
-        ("set/train/images", "set/train/labels/8.txt", "YOLO"),
-        ("set/images/train", "set/labels/train/8.txt", "YOLO"),
+        ("set/a", "set/labels/8.txt", "YOLO"),
         ("set/JPEGImages", "set/Annotations/8.xml", "Pascal VOC"),
-        ("set/a", "set/a/_annotations.coco.json", "COCO"),
-        ("set/images/val", "set/annotations/instances_val.json", "COCO"),
+        ("set/a", "set/annotations/instances_val.json", "COCO"),
     ],
 )
-def test_a_set_in_another_format_does_not_pass_for_one_without_targets(
+def test_a_set_with_unread_labels_does_not_pass_for_one_without_targets(
     tmp_path, frames, labels, kind
 ):
     write_images(tmp_path / frames)

@@ -1,5 +1,6 @@
 # Adapts the bundled detector to one camera. Made-up scenes keep it from forgetting the rest.
 start: bundled
+classes: labelled
 steps: 3000
 batch: 16
 crop: 96

@@ -1,0 +1,31 @@
+"""What the class of a label means."""
+
+import re
+
+from irst_ros.tracking.measurements import TARGET
+
+IGNORE = "ignore"
+SYNONYMS = dict.fromkeys(("ignored", "dontcare", "dont_care"), IGNORE)
+FLYING = (
+    "drone",
+    "uav",
+    "quadcopter",
+    "bird",
+    "airplane",
+    "aeroplane",
+    "plane",
+    "aircraft",
+    "helicopter",
+)
+"""A few pixels do not tell these apart."""
+
+
+def class_name(text: str) -> str:
+    """`Roe Deer` is `roe_deer`."""
+    name = re.sub(r"[^\w-]+", "_", text.strip().lower().replace("'", ""))
+    return SYNONYMS.get(name, name)
+
+
+def is_plain(kind: str) -> bool:
+    """Whether a label of this class is just a target."""
+    return kind in ("", TARGET) or kind.isdigit() or kind.removesuffix("s") in FLYING

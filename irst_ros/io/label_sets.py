@@ -1,0 +1,81 @@
+"""Where CVAT, Roboflow, Ultralytics, Darknet and Label Studio put the labels of their images."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from irst_ros.errors import InputError
+
+IMAGE_HOMES = ("images", "JPEGImages")
+SET_FILES = re.compile(
+    r"(train|val|valid|validation|test|default|classes|list|readme\..*)\.txt|data(set)?\.ya?ml"
+    r"|.*\.(names|data|labels|cache)|(instances|.*annotations|result|notes).*\.json",
+    re.IGNORECASE,
+)
+"""What those tools write besides the images and a label file for each."""
+
+
+def find_set_labels(folder: Path, images: list[Path]) -> Path | None:
+    """A COCO file, else a folder of YOLO files."""
+    folder = folder.absolute()
+    return _coco_file(folder, images) or _yolo_folder(folder, images)
+
+
+def homes_of(folder: Path) -> list[Path]:
+    """The folder, and those above it that belong to its set: up to the one that holds `images`."""
+    above = list(folder.parents)[:3]
+    depth = next((k for k, f in enumerate([folder, *above[:2]]) if f.name in IMAGE_HOMES), 0)
+    return [folder, *above[: depth + 1]]
+
+
+def split_of(folder: Path) -> str:
+    """`val`, for both `images/val` and `val/images`."""
+    folder = folder.absolute()
+    return (folder.parent if folder.name in IMAGE_HOMES else folder).name.lower()
+
+
+def is_coco(file: Path, images: list[Path]) -> bool:
+    """Whether it is a COCO file that names some of these images."""
+    if b'"annotations"' not in (text := file.read_bytes()):
+        return False
+    # JSON may escape other letters, so only the end of a name that is plain ASCII is compared.
+    listed = set(re.findall(rb'([\w.-]+\.[A-Za-z]{3,4})"', re.sub(rb"\\u....", b" ", text)))
+    return any(re.split(rb"[^\w.-]", bytes(image))[-1] in listed for image in images)
+
+
+def _coco_file(folder: Path, images: list[Path]) -> Path | None:
+    found = [file for file in _json_files(folder) if is_coco(file, images)]
+    for is_better in (lambda f: f.parent == folder, lambda f: f.name.startswith("instances")):
+        found = list(filter(is_better, found)) or found
+    if len(found) > 1:
+        raise InputError(f"{folder}: both {found[0]} and {found[1]} label it; keep one")
+    return next(iter(found), None)
+
+
+def _json_files(folder: Path) -> Iterator[Path]:
+    """Splits often repeat each other's file names, so a file for another split is left out."""
+    homes = homes_of(folder)
+    is_in_set = folder.name == "data" or any(home.name in IMAGE_HOMES for home in homes[:-1])
+    others = [f.name for f in folder.parent.iterdir() if f.is_dir() and f != folder]
+    for place in (place for home in homes for place in (home, home / "annotations")):
+        for file in sorted(place.glob("[!.]*.json")):
+            is_shared = is_in_set and not any(_is_for(file, other) for other in others)
+            if folder in file.parents or _is_for(file, folder.name) or is_shared:
+                yield file
+
+
+def _is_for(file: Path, split: str) -> bool:
+    return split != "annotations" and (file.stem == split or file.stem.endswith(f"_{split}"))
+
+
+def _yolo_folder(folder: Path, images: list[Path]) -> Path | None:
+    twins = [
+        home.with_name("labels") / folder.relative_to(home)
+        for home in homes_of(folder)[:-1]
+        if home.name in IMAGE_HOMES
+    ]
+    stems = {image.stem for image in images}
+    for home in (*twins, folder):
+        if any(file.stem in stems for file in home.glob("*.txt")):
+            return home
+    return None

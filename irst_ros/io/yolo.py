@@ -1,0 +1,72 @@
+"""Ground truth as YOLO's text files: one for each image, in shares of its size."""
+
+import re
+from pathlib import Path
+
+from irst_ros.errors import InputError
+from irst_ros.files import read_text, read_yaml
+from irst_ros.imaging.image_files import read_image
+from irst_ros.io.image_folder import ImageFolder
+from irst_ros.io.label_classes import class_name
+from irst_ros.io.label_sets import homes_of
+from irst_ros.io.labels import Label, Labels, number_in_cell
+
+NAME_LISTS = ("*.names", "classes.txt", "_darknet.labels")
+MOST_SHARE = 1.5
+"""A box may reach a little past the edge."""
+
+
+def read_yolo(home: Path, images: ImageFolder) -> Labels:
+    """An image with no file shows no target."""
+    labels, (names, has_keypoints) = Labels(), _description(home, images.path.absolute())
+    for number, image in zip(images.numbers, images.files, strict=True):
+        path = home / f"{image.stem}.txt"
+        lines = read_text(path).splitlines() if path.exists() else []
+        shape = read_image(image).shape if lines else ()
+        try:
+            for line, text in enumerate(lines, 1):
+                if cells := text.split():
+                    labels.add(
+                        number, _label(cells[:5] if has_keypoints else cells, line, names, shape)
+                    )
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from error
+    return labels
+
+
+def _label(cells: list[str], line: int, names: dict[str, str], shape: tuple[int, ...]) -> Label:
+    """The class, and a box's centre and size or a polygon's corners; then perhaps one more."""
+    if len(cells) < 5:
+        raise ValueError(f"line {line} has {len(cells)} values, and YOLO's rows have 5 or more")
+    # CVAT appends a track's id, and Ultralytics a score.
+    last = "" if len(cells) % 2 else cells.pop()
+    index, *shares = (number_in_cell(cell, "a value", line) for cell in cells)
+    if max(map(abs, shares)) > MOST_SHARE or (len(shares) == 4 and min(shares[2:]) < 0):
+        raise ValueError(f"line {line}: YOLO's values are shares of the picture, from 0 to 1")
+    kind = f"{index:g}"
+    if not kind.isdigit() or (names and kind not in names):
+        raise ValueError(f"line {line}: {kind} is not the number of one of the set's classes")
+    xs, ys = [x * shape[1] for x in shares[::2]], [y * shape[0] for y in shares[1::2]]
+    if len(shares) == 4:
+        box = xs[0] - xs[1] / 2, ys[0] - ys[1] / 2, xs[1], ys[1]
+    else:
+        box = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+    return Label.from_corner(*box, last * last.isdigit(), class_name(names.get(kind, kind)))
+
+
+def _description(home: Path, folder: Path) -> tuple[dict[str, str], bool]:
+    """The classes' names by number, from the nearest file with them; and if rows hold poses."""
+    homes = homes_of(folder)
+    # Roboflow's is above the splits, which hold `images`.
+    for place in (home, *homes, *homes[-1].parents[: folder.name == "images"]):
+        for path in sorted(place.glob("[!.]*.y*ml")):
+            if re.search(rb"(?m)^\W{0,3}names *:", path.read_bytes()):
+                content = read_yaml(path)
+                if not isinstance(names := content.get("names"), list | dict):
+                    raise InputError(f"{path}: `names` must list the classes")
+                pairs = names.items() if isinstance(names, dict) else enumerate(names)
+                return {str(k): str(name) for k, name in pairs}, "kpt_shape" in content
+        for path in (path for pattern in NAME_LISTS for path in sorted(place.glob(pattern))):
+            lines = filter(str.strip, read_text(path).splitlines())
+            return {str(k): name for k, name in enumerate(lines)}, False
+    return {}, False
