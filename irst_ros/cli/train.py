@@ -94,6 +94,9 @@ def _report(trainer: "Trainer", sources: list["Source"], settings: "Settings") -
         name: score_weights(path, sample, classes, settings, common.watcher(f"scoring {name}"))
         for name, path in weights.items()
     }
+    for metrics in scores.values():
+        if not metrics["hits"] + metrics["false_alarms"]:
+            metrics["precision"] = None  # 100% would flatter weights that find nothing
     scores["after"] = scores.get("after") or scores["before"]
     is_fair = sample[0].held_out_from is not None
     counts, rates = ("frames", "hits", "false_alarms", "misses"), ("precision", "recall", "f1")

@@ -22,7 +22,7 @@ FLYING = (
 
 def class_name(text: str) -> str:
     """`Roe Deer` is `roe_deer`."""
-    name = re.sub(r"[^\w-]+", "_", text.strip().lower().replace("'", ""))
+    name = re.sub(r"[^\w-]+", "_", text.strip().lower().replace("'", "")).strip("_")
     return SYNONYMS.get(name, name)
 
 

@@ -36,11 +36,18 @@ def split_of(folder: Path) -> str:
 
 def is_coco(file: Path, images: list[Path]) -> bool:
     """Whether it is a COCO file that names some of these images."""
-    if b'"annotations"' not in (text := file.read_bytes()):
+    if b'"annotations"' not in (text := file.read_bytes().replace(b"\0", b"")):  # even in UTF-16
         return False
     # JSON may escape other letters, so only the end of a name that is plain ASCII is compared.
-    listed = set(re.findall(rb'([\w.-]+\.[A-Za-z]{3,4})"', re.sub(rb"\\u....", b" ", text)))
+    listed = set(
+        re.findall(rb'(?<![\w.-])([\w.-]*\.[A-Za-z]{3,4})"', re.sub(rb"\\u....", b" ", text))
+    )
     return any(re.split(rb"[^\w.-]", bytes(image))[-1] in listed for image in images)
+
+
+def text_files(folder: Path) -> dict[str, Path]:
+    """By stem."""
+    return {file.stem: file for file in folder.glob("*.[tT][xX][tT]")}
 
 
 def _coco_file(folder: Path, images: list[Path]) -> Path | None:
@@ -58,7 +65,7 @@ def _json_files(folder: Path) -> Iterator[Path]:
     is_in_set = folder.name == "data" or any(home.name in IMAGE_HOMES for home in homes[:-1])
     others = [f.name for f in folder.parent.iterdir() if f.is_dir() and f != folder]
     for place in (place for home in homes for place in (home, home / "annotations")):
-        for file in sorted(place.glob("[!.]*.json")):
+        for file in sorted(place.glob("[!.]*.[jJ][sS][oO][nN]")):
             is_shared = is_in_set and not any(_is_for(file, other) for other in others)
             if folder in file.parents or _is_for(file, folder.name) or is_shared:
                 yield file
@@ -76,6 +83,6 @@ def _yolo_folder(folder: Path, images: list[Path]) -> Path | None:
     ]
     stems = {image.stem for image in images}
     for home in (*twins, folder):
-        if any(file.stem in stems for file in home.glob("*.txt")):
+        if stems & text_files(home).keys():
             return home
     return None

@@ -187,7 +187,7 @@ def _report(skipped: list[Path], sequences: list[Path]) -> None:
         file
         for file in skipped
         if not (stems and SET_FILES.fullmatch(file.name))
-        and not (file.suffix == ".txt" and file.stem in stems)
+        and not (file.suffix.lower() == ".txt" and file.stem in stems)
     ]
     by_folder: dict[Path, list[Path]] = {}
     for file in skipped:

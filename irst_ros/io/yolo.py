@@ -8,7 +8,7 @@ from irst_ros.files import read_text, read_yaml
 from irst_ros.imaging.image_files import read_image
 from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.label_classes import class_name
-from irst_ros.io.label_sets import homes_of
+from irst_ros.io.label_sets import homes_of, text_files
 from irst_ros.io.labels import Label, Labels, number_in_cell
 
 NAME_LISTS = ("*.names", "classes.txt", "_darknet.labels")
@@ -19,9 +19,11 @@ MOST_SHARE = 1.5
 def read_yolo(home: Path, images: ImageFolder) -> Labels:
     """An image with no file shows no target."""
     labels, (names, has_keypoints) = Labels(), _description(home, images.path.absolute())
+    files = text_files(home)
     for number, image in zip(images.numbers, images.files, strict=True):
-        path = home / f"{image.stem}.txt"
-        lines = read_text(path).splitlines() if path.exists() else []
+        if (path := files.get(image.stem)) is None:
+            continue
+        lines = read_text(path).splitlines()
         shape = read_image(image).shape if lines else ()
         try:
             for line, text in enumerate(lines, 1):
@@ -59,8 +61,8 @@ def _description(home: Path, folder: Path) -> tuple[dict[str, str], bool]:
     homes = homes_of(folder)
     # Roboflow's is above the splits, which hold `images`.
     for place in (home, *homes, *homes[-1].parents[: folder.name == "images"]):
-        for path in sorted(place.glob("[!.]*.y*ml")):
-            if re.search(rb"(?m)^\W{0,3}names *:", path.read_bytes()):
+        for path in sorted(place.glob("[!.]*.[yY]*[lL]")):
+            if re.search(rb"(^|[\r\n])\W{0,3}names\W{0,2}:", path.read_bytes()):
                 content = read_yaml(path)
                 if not isinstance(names := content.get("names"), list | dict):
                     raise InputError(f"{path}: `names` must list the classes")

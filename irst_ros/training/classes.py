@@ -39,9 +39,11 @@ def with_classes(recipe: Recipe, sources: list[Source]) -> Recipe:
             raise InputError(f"no label that is learnt has the class '{name}'; they have {others}")
         if obstacle := _obstacle(name, architecture):
             raise InputError(f"cannot learn '{name}' as a class: {obstacle}")
+    share = recipe.still_share
     if names:
         logger.info("learning the classes %s", ", ".join(names))
-    return recipe.model_copy(update={"classes": names})
+        share = max(share, recipe.footage_share)  # only stills teach a class
+    return recipe.model_copy(update={"classes": names, "still_share": share})
 
 
 def _obstacle(name: str, architecture: Architecture) -> str:

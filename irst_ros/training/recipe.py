@@ -23,7 +23,8 @@ class Recipe(BaseModel):
     """Weights to start from: a file, or `bundled`. Empty for random ones."""
     classes: list[str] | Literal["labelled"] = []
     """Classes of the labels to learn by name, besides those that the network has. `labelled` takes
-    all but flying things. In a sequence, every label is also a plain target."""
+    all but flying things. In a sequence, every label is also a plain target. With any
+    class, `still_share` is at least `footage_share`."""
     detector: DetectorSettings = DetectorSettings()
     """Samples choose their older frames as a detector with these settings would."""
     seed: int = Field(default=0, ge=0)

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from irst_ros.io.frame import Sequence
-from irst_ros.io.label_sets import split_of
+from irst_ros.io.label_sets import IMAGE_HOMES, split_of
 from irst_ros.io.labels import Labels
 from irst_ros.io.paths import name_of
 from irst_ros.io.stills import Stills, open_footage
@@ -50,7 +50,7 @@ def open_sources(recipe: Recipe, paths: list[Path], choices: Choices) -> list[So
     named = _named(recipe, [path for path in paths if path not in backdrops])
     held_out = named or held_out_sequences(recipe, films)
     if held_out:
-        logger.info("holding out %s", ", ".join(map(name_of, held_out)))
+        logger.info("holding out %s", ", ".join(map(_title, held_out)))
     sources = []
     for path, sequence in sequences.items():
         first = 0 if path in held_out else None
@@ -80,6 +80,10 @@ def _named(recipe: Recipe, paths: list[Path]) -> list[Path]:
     splits = [path for path in paths if split_of(path) in HELD_OUT_SPLITS]
     named = [path for path in paths if _matches(path, recipe.hold_out)]
     return named or (splits if len(splits) < len(paths) else [])
+
+
+def _title(path: Path) -> str:
+    return split_of(path) if path.name in IMAGE_HOMES else name_of(path)
 
 
 def _matches(path: Path, patterns: list[str]) -> bool:

@@ -55,7 +55,7 @@ def truth(path):
         ("images", {"result.json": coco("images\\")}),
         ("images/default", {"annotations/instances_default.json": coco()}),
         ("val2017", {"annotations/instances_val2017.json": coco()}),
-        ("a", {"a/frame_000001.txt": YOLO, "a/classes.txt": LIST}),
+        ("a", {"a/frame_000001.TXT": YOLO, "a/classes.txt": LIST}),
         ("train", {"train/frame_000001.txt": YOLO, "train/_darknet.labels": LIST}),
         ("obj_train_data", {"obj_train_data/frame_000001.txt": YOLO, "obj.names": LIST}),
         ("train/images", {"train/labels/frame_000001.txt": POLYGON, "data.yaml": YAML}),
@@ -83,7 +83,7 @@ def test_splits_with_the_same_file_names_keep_their_own_labels(tmp_path):
 
 
 def test_one_file_for_several_folders_and_names_that_json_escapes(tmp_path):
-    names = ("é 0.png", "é 1.png")
+    names = ("0 é.png", "1 é.png")
     listed = [f"{folder}/{name}" for folder in "ab" for name in names]
     a = write(tmp_path, "images/a", {"annotations/all.json": coco(names=listed)}, names)
     assert (truth(a), truth(write(tmp_path, "images/b", {}, names))) == ({1: [DEER]}, {})
