@@ -37,6 +37,7 @@ setup(
         "openvino>=2025; platform_machine == 'x86_64' or platform_machine == 'AMD64'",
         "pillow>=9",
         "pydantic>=2.5,<3",
+        "pymap3d>=3",
         "pyyaml>=5.4",
         "rich>=12",
         "rosbags>=0.11,<0.12",

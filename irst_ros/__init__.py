@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "0.1.0"
 __all__ = [
+    "Anchor",
     "CameraModel",
     "Detection",
     "InputError",
     "Pipeline",
+    "Pose",
     "Result",
     "Settings",
     "Status",
@@ -22,12 +24,21 @@ __all__ = [
 if TYPE_CHECKING:
     from irst_ros.errors import InputError
     from irst_ros.locating.camera import CameraModel
+    from irst_ros.locating.earth import Anchor
+    from irst_ros.locating.poses import Pose
     from irst_ros.pipeline import Pipeline
     from irst_ros.results import Result, Status
     from irst_ros.settings import Settings
     from irst_ros.tracking.tracks import Detection, Track, TrackState
 
-_MODULES = ("errors", "settings", "locating.camera", "tracking.tracks", "results", "pipeline")
+_MODULES = (
+    "errors",
+    "settings",
+    "locating.camera",
+    "locating.poses",
+    "tracking.tracks",
+    "pipeline",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -6,26 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from irst_ros.appearance.correlation import REACH
-from irst_ros.appearance.crops import region_around
 from irst_ros.arrays import Array
+from irst_ros.describing import located, tracks_of
 from irst_ros.detection.detector import Detector
 from irst_ros.errors import InputError
+from irst_ros.hot_spots import HotSpots
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.preparation import Preparation, PreparedFrame
-from irst_ros.locating.bearings import bearings
 from irst_ros.locating.camera import CameraModel
 from irst_ros.locating.poses import Pose
 from irst_ros.measuring import Measurer
 from irst_ros.results import Result, Status
-from irst_ros.settings import Settings, is_live
-from irst_ros.tracking.hypothesis import Hypothesis
+from irst_ros.settings import HOT_SPOT, Settings, is_live
 from irst_ros.tracking.lock import RecentFrames
-from irst_ros.tracking.measurements import Roi, Scan, Step
-from irst_ros.tracking.report import is_reported, to_detection, to_track
+from irst_ros.tracking.measurements import Measurement, Scan, Step
+from irst_ros.tracking.recognition import Recognition
+from irst_ros.tracking.report import is_reported, to_detection
 from irst_ros.tracking.score import ScoreModel
 from irst_ros.tracking.tracker import Tracker
-from irst_ros.tracking.tracks import Track, TrackState
+from irst_ros.tracking.tracks import TrackState
 
 LONGEST_SHUTTER = 1.0
 
@@ -40,9 +39,12 @@ class Pipeline:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self._preparation = Preparation(self.settings)
-        self._detector = Detector(self.settings.detector, self.settings.input.polarity)
+        self._detector = Detector(
+            self.settings.detector.learnt_only(), self.settings.input.polarity
+        )
         self._measurer = Measurer(self.settings, self._detector)
         self._tracker = self.new_tracker(self.settings)
+        self._hot_spots, self._recognition = HotSpots(), Recognition(self._tracker.new_id)
         self._between_frames = threading.Lock()
         self._picture: Picture | None = None
         self._recent, self._seconds = RecentFrames(), 0.0
@@ -69,7 +71,7 @@ class Pipeline:
 
         `camera` gives the tracks bearings. `rotation` (3×3) turns the camera's optical frame into
         a fixed frame with z up; bearings are then in that frame. With `camera.fixed_frame` set,
-        there are none without it.
+        there are none without it. Positions on the ground need a whole `Pose` in its place.
         """
         with self._between_frames:
             frame = self.prepare(image, stamp, camera, rotation)
@@ -99,7 +101,8 @@ class Pipeline:
         if self.settings.tracker.mode != "attention":
             heatmap = self._detector.propose(picture, frame.motion, step.seconds)
         rois = tracker.predict(step)
-        scan = Scan(step, self._measurer.measure(picture, step, heatmap, rois))
+        found = self._measurer.measure(picture, step, heatmap, rois)
+        scan = Scan(step, found if heatmap is None else self._with_hot_spots(picture, found))
         hypotheses = tracker.update(scan)
         self._recent.add(frame.stamp, step, tracker.tracks)
         if self._early_lock is not None:
@@ -108,14 +111,14 @@ class Pipeline:
             hypotheses = [*(t for t in hypotheses if t.state == TrackState.LOST), *tracker.tracks]
         taken = {t.id: t.latest for t in tracker.tracks if not (t.unseen or t.is_shared)}
         self._measurer.remember(picture, rois, [t.roi() for t in tracker.tracks], taken)
-        tracks = _tracks_of(hypotheses, rois, picture)
+        tracks = tracks_of(hypotheses, rois, picture, self.settings)
         status = Status.RUNNING
         if picture.is_flat:
             status = Status.BLIND
         elif self._seconds <= self.settings.detector.window_seconds:
             status = Status.WARMING_UP
         self._last: Result = Result(
-            [to_detection(track) for track in tracks if is_reported(track)],
+            [],
             tracks,
             status,
             picture.source_shape,
@@ -126,6 +129,13 @@ class Pipeline:
             scan=scan,
         )
         return self._located(self._last, frame)
+
+    def _with_hot_spots(self, picture: Picture, found: list[Measurement]) -> list[Measurement]:
+        if HOT_SPOT not in self.settings.detector.still_targets:
+            return found
+        spots = (track for track in self._tracker.tracks if track.kind == HOT_SPOT)
+        tracked = [(spot.filter.x, spot.filter.y, spot.size) for spot in spots]
+        return self._hot_spots.merged(picture, found, tracked, self.settings)
 
     def _restart(self, picture: Picture) -> None:
         self._detector.restart(picture.conditioned.shape, picture.visible)
@@ -139,15 +149,24 @@ class Pipeline:
             tracks = [track for track in self._last.tracks if track.state != TrackState.LOST]
             return replace(self._last, tracks=tracks, scan=None)
         self._tracker.end_all()
-        tracks = _tracks_of(self._tracker.take_ended(), [], frame.picture)
-        return replace(self._last, detections=[], tracks=tracks, status=Status.BLIND, scan=None)
+        tracks = tracks_of(self._tracker.take_ended(), [], frame.picture, self.settings)
+        return replace(self._last, tracks=tracks, status=Status.BLIND, scan=None)
 
     def _located(self, result: Result, frame: PreparedFrame) -> Result:
-        if frame.camera is None or (self.settings.camera.fixed_frame and frame.pose is None):
-            return result
-        pairs = zip(result.tracks, bearings(result.tracks, frame.camera, frame.pose), strict=True)
-        tracks = [replace(track, bearing=bearing) for track, bearing in pairs]
-        return replace(result, tracks=tracks, has_bearings=True)
+        """With bearings, positions, the ids that users know, and the detections."""
+        tracks, camera = result.tracks, frame.camera
+        if self.settings.camera.fixed_frame and frame.pose is None:
+            camera = None
+        if camera is not None:
+            tracks = located(tracks, camera, frame.pose, self.settings.ground)
+        tracks = self._recognition.update(tracks, 0.0 if frame.is_repeat else frame.interval)
+        return replace(
+            result,
+            detections=[to_detection(track) for track in tracks if is_reported(track)],
+            tracks=tracks,
+            has_bearings=camera is not None,
+            places=self._recognition.places(),
+        )
 
     def lock(
         self,
@@ -165,7 +184,7 @@ class Pipeline:
         with self._between_frames:
             if (mode := self.settings.tracker.mode) not in ("fused", "attention"):
                 raise InputError(f"tracker.mode '{mode}' has no attention tracker to lock with")
-            if not track_id:
+            if not (track_id := self._recognition.own_id(track_id)):
                 if x is None or y is None:
                     raise InputError("a lock needs a pixel's x and y, or a track id")
                 if not (math.isfinite(x) and math.isfinite(y) and min(x, y) >= -0.5):
@@ -181,7 +200,7 @@ class Pipeline:
             self._tracker.lock(track_id)
             assert self._picture is not None
             self._measurer.remember(self._picture, [], [t.roi() for t in self._tracker.tracks], {})
-            return track_id
+            return self._recognition.public_id(track_id)
 
     def _lock_new(self, picture: Picture, track_id: int, x: float, y: float) -> None:
         """Begin a track. One that began in this very frame, on the same object, gives way."""
@@ -202,20 +221,22 @@ class Pipeline:
             self._tracker.unlock()
 
     def reset(self) -> None:
-        """Forget all frames and tracks. The next result gives them as lost. Ids go on counting."""
+        """Forget all frames, tracks and places. The next result ends the tracks. Ids count on."""
         with self._between_frames:
             self._preparation.reset()
             self._tracker.end_all()
+            self._recognition.forget()
             self._picture = self._early_lock = None
 
     def retune(self, settings: Settings) -> None:
-        """Change the settings that may change between frames: the thresholds."""
+        """Change the settings that may change between frames, such as the thresholds."""
         before = self.settings.flat()
         for name, value in settings.flat().items():
             if value != before[name] and not is_live(name):
                 raise InputError(f"{name} cannot change while frames are being processed")
         with self._between_frames:
             self.settings = self._tracker.settings = settings
+            self._preparation.retune(settings)
 
 
 def _step_of(frame: PreparedFrame) -> Step:
@@ -223,14 +244,3 @@ def _step_of(frame: PreparedFrame) -> Step:
     return Step(
         frame.interval, np.linalg.inv(motion.to_previous), motion.error, motion.doubt, shape
     )
-
-
-def _tracks_of(hypotheses: list[Hypothesis], rois: list[Roi], picture: Picture) -> list[Track]:
-    sought, tracks = {roi.track_id: roi for roi in rois}, []
-    left, top = picture.origin.tolist()
-    for hypothesis in hypotheses:
-        roi = sought.get(hypothesis.id) or hypothesis.roi()
-        (x, y), cell, *_ = region_around(roi.x, roi.y, roi.size)
-        square = float(x), float(y), (2 * REACH + 1) * cell
-        tracks.append(to_track(hypothesis, left, top, square))
-    return tracks

@@ -1,11 +1,12 @@
 """What the pipeline returns."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.heatmap import Heatmap
+from irst_ros.locating.results import Position
 from irst_ros.tracking.measurements import Scan
 from irst_ros.tracking.tracks import Detection, Track
 
@@ -35,3 +36,5 @@ class Result:
     """Whether the frame had the camera model, and the pose, that bearings need."""
     scan: Scan | None = None
     """What the tracker was given, which can be replayed; None for a repeated frame."""
+    places: list[Position] = field(default_factory=list)
+    """Of all still targets so far, in view or not."""

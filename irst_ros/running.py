@@ -11,6 +11,7 @@ from irst_ros.imaging.preparation import PreparedFrame
 from irst_ros.io.frame import Frame
 from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
+from irst_ros.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -30,11 +31,22 @@ def process_all(
 def _prepared(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Generator[tuple[Frame, PreparedFrame], None, None]:
-    fixed_frame = pipeline.settings.camera.fixed_frame
+    settings = pipeline.settings
     for position, frame in enumerate(frames):
-        if fixed_frame and position == 0 and frame.recorded is None:  # which only a bag gives
-            logger.warning("no bearings: this input has no tf to give the frame '%s'", fixed_frame)
+        if position == 0 and frame.recorded is None:  # a bag explains what it lacks by itself
+            _warn_of_gaps(frame, settings)
         yield frame, pipeline.prepare(frame.image, frame.stamp, frame.camera, frame.pose)
+
+
+def _warn_of_gaps(frame: Frame, settings: Settings) -> None:
+    if (fixed_frame := settings.camera.fixed_frame) and not (frame.pose or frame.has_telemetry):
+        logger.warning(
+            "no bearings or positions: this input has no tf to give the frame '%s', and no DJI"
+            " .SRT file with poses",
+            fixed_frame,
+        )
+    elif settings.ground.model != "none" and not (frame.camera or settings.camera.field_of_view):
+        logger.warning("no positions: set camera.field_of_view, the horizontal one in degrees")
 
 
 def _ahead(items: Generator[Item, None, None]) -> Generator[Item, None, None]:

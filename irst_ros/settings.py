@@ -6,13 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic.fields import FieldInfo
 
 from irst_ros.errors import InputError
 from irst_ros.files import read_yaml, validated
 
 RENAMED = ("detector.window", "detector.memory")
+HOT_SPOT = "hot_spot"
+ABSOLUTE_ZERO = -273.15
 LIVE: dict[str, Any] = {"live": True}
 Sampling = Literal["adaptive", "uniform", "random"]
 
@@ -61,8 +71,17 @@ class DetectorSettings(Section):
     )
     still_targets: tuple[str, ...] = Field(
         default=(),
-        description="Kinds of object that are reported even at rest. The `two-stage` weights know"
-        " `person`. `--set` takes names with commas between them.",
+        description="Kinds of object that are reported even at rest: `hot_spot`, and the classes"
+        " that the weights have learnt, such as `person`. `--set` takes names with commas between"
+        " them.",
+    )
+    hot_spot_contrast: float = Field(
+        default=0.95,
+        ge=0.1,
+        le=100,
+        description="How far a small `hot_spot` must stand above its surroundings, where the range"
+        " of the rest of the scene is 1.",
+        json_schema_extra=LIVE,
     )
     weights: str = Field(
         default="",
@@ -103,6 +122,11 @@ class DetectorSettings(Section):
     max_candidates: int = Field(
         default=500, ge=1, le=10000, description="Peaks per frame; the strongest are kept."
     )
+
+    def learnt_only(self) -> "DetectorSettings":
+        """For the networks, which know nothing of hot spots."""
+        learnt = tuple(kind for kind in self.still_targets if kind != HOT_SPOT)
+        return self.model_copy(update={"still_targets": learnt})
 
     @field_validator("still_targets", mode="before")
     @classmethod
@@ -172,9 +196,17 @@ class CameraSettings(Section):
         ge=0,
         lt=180,
         description="Horizontal, in degrees, for bearings without a calibration; 0 for none.",
+        json_schema_extra=LIVE,
     )
     fixed_frame: str = Field(
-        default="", description="The tf frame of the bearings; empty for the camera's own."
+        default="",
+        description="The tf frame of the bearings and positions, with z up. Empty is the camera's"
+        " own frame, or `map` where there is a ground model.",
+    )
+    fix_topic: str = Field(
+        default="",
+        description="The NavSatFix topic, for latitudes and longitudes. Empty is `fix`, or a bag's"
+        " only such topic.",
     )
     frame: str = Field(
         default="", description="The camera's tf frame, where the images' `frame_id` is not it."
@@ -191,6 +223,79 @@ class CameraSettings(Section):
     )
 
 
+class GroundSettings(Section):
+    model: Literal["none", "plane"] = Field(
+        default="none", description="`plane` gives positions, where bearings meet level ground."
+    )
+    height: float = Field(
+        default=0.0,
+        ge=-1e5,
+        le=1e5,
+        description="The ground's z in the fixed frame, in metres. For a DJI video, its height"
+        " above the take-off point.",
+        json_schema_extra=LIVE,
+    )
+    height_deviation: float = Field(
+        default=2.0,
+        ge=0,
+        le=1000,
+        description="The standard deviation of the camera's height above the ground, in metres.",
+        json_schema_extra=LIVE,
+    )
+    attitude_deviation: float = Field(
+        default=1.0,
+        ge=0,
+        le=30,
+        description="That of the camera's attitude about each axis, in degrees.",
+        json_schema_extra=LIVE,
+    )
+    position_deviation: float = Field(
+        default=0.5,
+        ge=0,
+        le=1000,
+        description="That of the camera's x and of its y, in metres.",
+        json_schema_extra=LIVE,
+    )
+    least_depression: float = Field(
+        default=10.0,
+        ge=0.1,
+        le=90,
+        description="A ray that points less than so many degrees down gives no position.",
+        json_schema_extra=LIVE,
+    )
+
+
+class TemperatureSettings(Section):
+    scale: float = Field(
+        default=0.0,
+        ge=0,
+        le=1000,
+        description="Kelvin for each count of a radiometric camera; 0 for no temperatures.",
+    )
+    offset: float = Field(
+        default=ABSOLUTE_ZERO, description="The temperature of the count 0, in °C."
+    )
+    limit: float = Field(
+        default=ABSOLUTE_ZERO,
+        ge=ABSOLUTE_ZERO,
+        description="In °C. Where it is raised, a `hot_spot` is any region at least this hot,"
+        " whatever its size and contrast.",
+        json_schema_extra=LIVE,
+    )
+
+    def celsius(self, counts: float | None) -> float | None:
+        return self.offset + self.scale * counts if self.scale and counts is not None else None
+
+    def limit_in_counts(self) -> float | None:
+        return (self.limit - self.offset) / self.scale if self.limit > ABSOLUTE_ZERO else None
+
+    @model_validator(mode="after")
+    def _check_limit(self) -> "TemperatureSettings":
+        if self.limit > ABSOLUTE_ZERO and not self.scale:
+            raise ValueError("temperature.limit needs temperature.scale, in kelvin for each count")
+        return self
+
+
 class NodeSettings(Section):
     autostart: bool = Field(
         default=True, description="Configure and activate at start, with no lifecycle manager."
@@ -201,8 +306,35 @@ class Settings(Section):
     input: InputSettings = InputSettings()
     detector: DetectorSettings = DetectorSettings()
     tracker: TrackerSettings = TrackerSettings()
-    camera: CameraSettings = CameraSettings()
+    ground: GroundSettings = GroundSettings()
+    camera: CameraSettings = Field(default=CameraSettings(), validate_default=True)
+    temperature: TemperatureSettings = TemperatureSettings()
     node: NodeSettings = NodeSettings()
+
+    @field_validator("camera")
+    @classmethod
+    def _fix_a_frame(cls, camera: CameraSettings, info: ValidationInfo) -> CameraSettings:
+        """Positions need a fixed frame."""
+        if camera.fixed_frame or info.data.get("ground", GroundSettings()).model == "none":
+            return camera
+        return camera.model_copy(update={"fixed_frame": "map"})
+
+    @field_validator("temperature")
+    @classmethod
+    def _refuse_black_hot(
+        cls, temperature: TemperatureSettings, info: ValidationInfo
+    ) -> TemperatureSettings:
+        if (
+            temperature.limit > ABSOLUTE_ZERO
+            and info.data.get("input", InputSettings()).polarity == "cold"
+        ):
+            raise ValueError("temperature.limit finds hot regions, but input.polarity is 'cold'")
+        return temperature
+
+    @property
+    def describes_targets(self) -> bool:
+        """Whether there are positions or temperatures to publish."""
+        return self.ground.model != "none" or self.temperature.scale > 0
 
     def flat(self) -> dict[str, Any]:
         """Values by dotted name, as ROS names parameters."""

@@ -7,6 +7,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
 
@@ -14,12 +15,17 @@ CONFIG = Path(get_package_share_directory("irst_ros"), "config")
 ARGUMENTS = (
     ("image", "image", "The camera's topic, raw or compressed."),
     ("camera_info", "camera_info", "Its CameraInfo, if that is not beside the image."),
+    ("fix", "fix", "The NavSatFix topic, for latitudes and longitudes."),
     ("namespace", "", "For the node, to run several cameras."),
     ("params", str(CONFIG / "irst.yaml"), "A parameter file."),
+    ("weights", "", "Sets detector.weights: a file from `irst train`, or a bundled name."),
+    ("threshold", "", "Sets detector.threshold, between 0 and 1."),
+    ("still_targets", "", "Sets detector.still_targets, such as person,hot_spot."),
     ("use_sim_time", "false", "Follow /clock."),
     ("rviz", "false", "Open RViz."),
     ("rviz_frame", "camera", "RViz's fixed frame, which the bearing rays need."),
 )
+DETECTOR = ("weights", "threshold", "still_targets")
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -29,13 +35,19 @@ def nodes(context: LaunchContext) -> list[Node]:
         raise FileNotFoundError(f"params:={params}: no such file")
     shared = {"namespace": given["namespace"], "output": "screen"}
     clock = {"use_sim_time": given["use_sim_time"].lower() in ("true", "1")}
+    # As text, which the node checks: launch would read a file named 1e3 as a number.
+    overrides = {
+        f"detector.{name}": ParameterValue(given[name], value_type=str)
+        for name in DETECTOR
+        if given[name]
+    } | (clock if clock["use_sim_time"] else {})
     return [
         Node(
             package="irst_ros",
             executable="irst_node",
             name="irst",
-            parameters=[str(params), *([clock] if clock["use_sim_time"] else [])],
-            remappings=[(name, given[name]) for name in ("image", "camera_info")],
+            parameters=[str(params), *([overrides] if overrides else [])],
+            remappings=[(name, given[name]) for name in ("image", "camera_info", "fix")],
             on_exit=Shutdown(),
             **shared,
         ),

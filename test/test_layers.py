@@ -13,7 +13,8 @@ PACKAGE = Path(__file__).parents[1] / "irst_ros"
 # Each part may import those before it.
 LAYERS = [
     *("arrays", "errors", "files", "clock", "settings", "locating", "tracking", "imaging"),
-    *("models", "detection", "appearance", "measuring", "results", "pipeline", "io", "running"),
+    *("models", "detection", "appearance", "measuring", "hot_spots", "describing", "results"),
+    *("pipeline", "io", "running"),
     *("views", "simulation", "training", "evaluation", "experiments", "msg", "srv", "ros", "cli"),
     "__main__",
 ]

@@ -49,9 +49,7 @@ def open_outputs(
     elif out is not None:
         from irst_ros.io.bags.writer import BagWriter
 
-        writers.append(
-            stack.enter_context(contextlib.closing(BagWriter(out, settings.camera))).write
-        )
+        writers.append(stack.enter_context(contextlib.closing(BagWriter(out, settings))).write)
 
     def write(frame: Frame, result: Result) -> None:
         for writer in writers:

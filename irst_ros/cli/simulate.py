@@ -22,6 +22,14 @@ def simulate(
     background: Annotated[
         Path | None, typer.Option(help="A still to fly over, in place of a made-up landscape.")
     ] = None,
+    search: Annotated[
+        bool,
+        typer.Option(
+            "--search",
+            help="Write a bag of a drone's search for still people, with tf and fixes."
+            " It takes only --size and --seed.",
+        ),
+    ] = False,
 ) -> None:
     """Write a labelled flight as 16-bit PNG files."""
     import cv2
@@ -35,6 +43,9 @@ def simulate(
     width, height = common.parse_size(size)
     check_size(width, height)
     out = out.resolve()
+    if search:
+        _write_search(out, (width, height), seed)
+        return
     labels = out.with_name(f"{out.name}.csv")
     if labels.exists() or (out.exists() and any(out.iterdir())):
         raise InputError(f"{out} or {labels.name} exists; choose another name")
@@ -51,3 +62,22 @@ def simulate(
             for name, (x, y, *extent) in truth.items():
                 file.write(f"{number},{x:.2f},{y:.2f},{name},{max(extent):.2f}\n")
     common.messages.print(f"wrote {frames} frames to {out}, and labels to {labels}")
+
+
+def _write_search(out: Path, size: tuple[int, int], seed: int) -> None:
+    import numpy as np
+
+    from irst_ros.simulation import survey_bag
+    from irst_ros.simulation.survey import Survey, lawn_mower, scattered
+
+    if out.exists():
+        raise InputError(f"{out} exists; choose another name")
+    people = scattered(np.random.default_rng(seed), (-5, 0), (55, 60), apart=10)
+    survey, poses = Survey(people, size, seed=seed), list(lawn_mower(3, 60, 25, 0.8))
+    views = (
+        (survey.render(pose), pose) for pose in common.with_progress(poses, len(poses), out.name)
+    )
+    survey_bag.write_bag(out, survey_bag.messages(survey.camera, views, rate=10))
+    common.messages.print(f"wrote {len(poses)} frames to {out}; people stand at:")
+    for latitude, longitude in survey_bag.ORIGIN.degrees(np.c_[people, np.zeros(len(people))]):
+        common.messages.print(f"{latitude:.6f}, {longitude:.6f}")

@@ -40,15 +40,21 @@ class Preparation:
     def reset(self) -> None:
         self._last: tuple[Array, PreparedFrame] | None = None
 
+    def retune(self, settings: Settings) -> None:
+        self._settings = settings
+        if self._last is not None:
+            self._optics = self._new_optics(self._last[1].picture.source_shape)
+
+    def _new_optics(self, shape: tuple[int, ...]) -> Optics:
+        return Optics(self._settings.camera.field_of_view, *_regions(self._front_end, shape))
+
     def _restart(self, shape: tuple[int, ...]) -> None:
         self.reset()
         self._front_end = FrontEnd(self._settings.input, self._mask, shape)
         self._clock, self._unseen = Clock(), 0.0
         self._motion = MotionEstimator()
         self._rotation_aid = RotationAid(self._front_end.origin, self._front_end.shape)
-        self._optics = Optics(
-            self._settings.camera.field_of_view, *_regions(self._front_end, shape)
-        )
+        self._optics = self._new_optics(shape)
 
     def __call__(
         self, image: Array, stamp: float, camera: CameraModel | None, pose: Pose | None

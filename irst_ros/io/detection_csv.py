@@ -1,14 +1,23 @@
 """Writes detections as CSV."""
 
 import contextlib
+import csv
+import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
 from irst_ros.io.frame import Frame
 from irst_ros.io.receipts import Receipt
 from irst_ros.results import Result
+from irst_ros.tracking.report import is_reported
+from irst_ros.tracking.tracks import Track
 
-HEADER = "frame,stamp,x,y,w,h,score,track_id,class\n"
+HEADER = (
+    "frame,stamp,x,y,w,h,score,track_id,class,velocity_x,velocity_y,intensity,locked,"
+    "azimuth,elevation,position_x,position_y,position_z,latitude,longitude,"
+    "temperature,covariance_xx,covariance_xy,covariance_yy\n"
+)
 
 
 def has_result_columns(path: Path) -> bool:
@@ -24,18 +33,43 @@ class CsvWriter:
         # Not before the first result, so that a run that cannot start leaves an older file alone.
         if self._file is None:
             # Each frame's rows go out whole, so an interrupted run leaves a readable file.
-            self._file = self._path.open("w", buffering=1, encoding="ascii", newline="")
+            self._file = self._path.open("w", buffering=1, encoding="utf-8", newline="")
             self._receipt = Receipt(self._path)
             self._file.write(HEADER)
-        rows = (
-            f"{frame.number},{frame.stamp:.6f},{d.x:.2f},{d.y:.2f},{d.width:.2f},{d.height:.2f},"
-            f"{d.score:.4f},{d.track_id},{d.kind}\n"
-            for d in result.detections
+        rows = io.StringIO()
+        csv.writer(rows, lineterminator="\n").writerows(
+            [frame.number, f"{frame.stamp:.6f}", *_cells(track)]
+            for track in result.tracks
+            if is_reported(track)
         )
-        self._file.write("".join(rows))
+        self._file.write(rows.getvalue())
         self._receipt.update()
 
     def close(self) -> None:
         if self._file is not None:
             with contextlib.closing(self._receipt):
                 self._file.close()
+
+
+def _cells(track: Track) -> list[object]:
+    bearing, position = track.bearing, track.position
+    # A spreadsheet would run a class whose name begins like a formula.
+    kind = f"'{track.kind}" if track.kind.startswith(("=", "+", "-", "@")) else track.kind
+    return [
+        *_numbers((track.x, track.y, track.width, track.height), ".2f"),
+        f"{track.score:.4f}",
+        track.id,
+        kind,
+        *_numbers(track.velocity, ".2f"),
+        *_numbers([track.intensity], ".7g"),
+        int(track.locked),
+        *_numbers((bearing.azimuth, bearing.elevation) if bearing else [None] * 2, ".6f"),
+        *_numbers(position.point if position else [None] * 3, ".3f"),
+        *_numbers((position and position.degrees) or [None] * 2, ".8f"),
+        *_numbers([track.temperature], ".2f"),
+        *_numbers(position.covariance.flat[[0, 1, 4]] if position else [None] * 3, ".6g"),
+    ]
+
+
+def _numbers(values: Iterable[float | None], form: str) -> list[str]:
+    return ["" if value is None else format(value, form) for value in values]

@@ -24,6 +24,8 @@ class Frame:
     """A bag's exact stamp, which a float cannot hold."""
     recorded: int | None = None
     """When a bag recorded it."""
+    has_telemetry: bool = False
+    """Whether a file beside the video gives poses, even if none for this frame."""
 
 
 class Sequence(Protocol):

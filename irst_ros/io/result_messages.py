@@ -1,5 +1,6 @@
 """Results as message fields, for both the node and the bag writer."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -8,12 +9,16 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.locating.headers import camera_frame, optical_to_camera
-from irst_ros.locating.results import Bearing
+from irst_ros.locating.results import Bearing, Position
 from irst_ros.results import Status
 from irst_ros.settings import CameraSettings
+from irst_ros.tracking.report import is_reported
 from irst_ros.tracking.tracks import Detection, Track
 
 NO_BEARING = Bearing(np.zeros(3), 0.0, 0.0, np.zeros((2, 2)), 0.0, 0.0)
+UNKNOWN_ANGLE = math.pi**2 / 3
+"""The variance of a uniform one."""
+NO_POSITION = Position(np.full(3, math.nan), np.full((3, 3), math.nan))
 
 
 class ResultMessages:
@@ -45,12 +50,47 @@ class ResultMessages:
             tracks=[self._track(track, shape, axes) for track in tracks],
         )
 
+    def targets(self, header: Any, tracks: list[Track]) -> Any:
+        return self._make(
+            "irst_ros",
+            "TargetArray",
+            header=header,
+            position_frame=self._settings.fixed_frame,
+            targets=[self._target(track) for track in tracks if is_reported(track)],
+        )
+
+    def _target(self, track: Track) -> Any:
+        position = track.position or NO_POSITION
+        numbers = dict(
+            zip(("latitude", "longitude"), position.degrees or (None, None), strict=True)
+        )
+        numbers |= {"intensity": track.intensity, "temperature": track.temperature}
+        return self._make(
+            "irst_ros",
+            "Target",
+            id=track.id,
+            class_id=track.kind,
+            position=self._point(position.point),
+            covariance=position.covariance.ravel(),
+            **{name: math.nan if v is None else float(v) for name, v in numbers.items()},
+        )
+
+    def _point(self, point: Array) -> Any:
+        x, y, z = map(float, point)
+        return self._make("geometry_msgs", "Point", x=x, y=y, z=z)
+
     def _detection(self, header: Any, found: Detection) -> Any:
-        make = self._make
+        make, point, covariance = self._make, np.zeros(3), np.zeros((6, 6))
+        if found.position is not None:
+            point, covariance[:3, :3] = found.position.point, found.position.covariance
+            covariance[3:, 3:] = UNKNOWN_ANGLE * np.eye(3)
+            # vision_msgs gives a pose in the frame of its detection's own header.
+            header = copy.copy(header)
+            header.frame_id = self._settings.fixed_frame
         pose = make(
             "geometry_msgs",
             "Pose",
-            position=make("geometry_msgs", "Point", x=0.0, y=0.0, z=0.0),
+            position=self._point(point),
             orientation=make("geometry_msgs", "Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
         )
         result = make(
@@ -59,7 +99,9 @@ class ResultMessages:
             hypothesis=make(
                 "vision_msgs", "ObjectHypothesis", class_id=found.kind, score=float(found.score)
             ),
-            pose=make("geometry_msgs", "PoseWithCovariance", pose=pose, covariance=np.zeros(36)),
+            pose=make(
+                "geometry_msgs", "PoseWithCovariance", pose=pose, covariance=covariance.ravel()
+            ),
         )
         position = make("vision_msgs", "Point2D", x=float(found.x), y=float(found.y))
         box = make(

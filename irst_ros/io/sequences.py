@@ -1,8 +1,11 @@
 """Opens a video, an image folder, a TIFF stack or a bag."""
 
+import logging
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.io.dji_srt import NoTelemetry, srt_beside
+from irst_ros.io.dji_video import DjiVideo
 from irst_ros.io.frame import Sequence
 from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.paths import is_bag
@@ -10,11 +13,16 @@ from irst_ros.io.tiff_stack import TIFF_SUFFIXES, TiffStack
 from irst_ros.io.video import Video
 from irst_ros.settings import CameraSettings
 
+logger = logging.getLogger(__name__)
+
 
 def open_sequence(
     path: Path, fps: float | None = None, topic: str = "", camera: CameraSettings | None = None
 ) -> Sequence:
-    """`fps` replaces the stamps of anything but a bag. `topic` and `camera` are for a bag."""
+    """`fps` replaces the stamps of anything but a bag. `topic` is for a bag.
+
+    With `camera.fixed_frame`, frames get poses from a bag's tf or from a DJI video's .SRT file.
+    """
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if is_bag(path):
@@ -23,4 +31,11 @@ def open_sequence(
         return Bag(path, topic, camera)
     if path.is_dir():
         return ImageFolder(path, fps)
-    return TiffStack(path, fps) if path.suffix.lower() in TIFF_SUFFIXES else Video(path, fps)
+    if path.suffix.lower() in TIFF_SUFFIXES:
+        return TiffStack(path, fps)
+    if camera and camera.fixed_frame and (srt := srt_beside(path)):
+        try:
+            return DjiVideo(path, fps, srt, camera.field_of_view)
+        except NoTelemetry as error:
+            logger.warning("%s", error)
+    return Video(path, fps)

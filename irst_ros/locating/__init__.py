@@ -1,1 +1,1 @@
-"""From pixels to directions: camera models, poses in time and bearings."""
+"""From pixels to directions and places: camera models, poses in time, bearings and positions."""

@@ -54,4 +54,5 @@ def _bearing(target: Target, direction: Array, rays: Array, pose_variance: float
     # At a pole the azimuth is unknown, not infinite: its deviation stops at that of a uniform one.
     to_angles = np.diag([1 / max(level, math.sqrt(3 * spread[0, 0]) / math.pi, 1e-12), 1])
     rates = (to_angles @ jacobian @ target.velocity).tolist()
-    return Bearing(direction, azimuth, elevation, to_angles @ spread @ to_angles, *rates)
+    of_angles, of_direction = to_angles @ spread @ to_angles, left_and_up.T @ spread @ left_and_up
+    return Bearing(direction, azimuth, elevation, of_angles, rates[0], rates[1], of_direction)

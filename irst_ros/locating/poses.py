@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
+from irst_ros.locating.earth import Anchor
 
 LONGEST_PREDICTION = 0.5
 """Seconds."""
@@ -27,6 +28,8 @@ class Pose:
     """Metres."""
     variance: float = 0.0
     """Of the rotation about each axis, in square radians."""
+    anchor: Anchor | None = None
+    """Where the other frame lies on the earth."""
 
     @classmethod
     def from_rotation(cls, rotation: Array) -> "Pose":

@@ -1,6 +1,8 @@
 """What locating adds to a track."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from irst_ros.arrays import Array
 
@@ -19,3 +21,17 @@ class Bearing:
     """2×2, of azimuth and elevation."""
     azimuth_rate: float
     elevation_rate: float
+    direction_covariance: Array = field(default_factory=lambda: np.zeros((3, 3)))
+    """3×3, of the direction in a frame with z up. Unlike the angles', it holds straight down."""
+
+
+@dataclass(frozen=True)
+class Position:
+    """A place on the ground."""
+
+    point: Array
+    """x, y and z in the fixed frame, in metres."""
+    covariance: Array
+    """3×3."""
+    degrees: tuple[float, float] | None = None
+    """The latitude and the longitude."""

@@ -1,6 +1,7 @@
-"""Listens to CameraInfo and tf. Each image gets what has already arrived: it never waits."""
+"""Listens to CameraInfo, tf and NavSatFix. Each image gets what has arrived: it never waits."""
 
 import threading
+from collections import deque
 from typing import Any
 
 import message_filters
@@ -8,11 +9,11 @@ from rclpy.clock import ClockType
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, NavSatFix
 
 from irst_ros.io.topics import base_topic, camera_info_topic
 from irst_ros.locating.headers import camera_name, nanoseconds
-from irst_ros.locating.locator import Locator, Viewpoint
+from irst_ros.locating.locator import KEPT_FIXES, Locator, Viewpoint
 from irst_ros.ros.transforms import LiveTransforms
 from irst_ros.settings import CameraSettings
 
@@ -32,15 +33,23 @@ class CameraGeometry:
         topic = node.resolve_topic_name("camera_info")
         if topic == node.resolve_topic_name("camera_info", only_expand=True):  # not remapped
             topic = camera_info_topic(image_topic)
-        self._subscription = node.create_subscription(
-            CameraInfo, topic, self._on_info, qos_profile_sensor_data
-        )
+        self._subscriptions = [
+            node.create_subscription(CameraInfo, topic, self._on_info, qos_profile_sensor_data)
+        ]
         # /tf is busy on most robots, so it is heard only when it is needed.
         self._needs_tf = bool(settings.fixed_frame)
         self._transforms = LiveTransforms(node, self._needs_tf)
+        self._fixes: deque[NavSatFix] = deque(maxlen=KEPT_FIXES)
+        if self._needs_tf:
+            self._subscriptions.append(
+                node.create_subscription(
+                    NavSatFix, settings.fix_topic or "fix", self._on_fix, qos_profile_sensor_data
+                )
+            )
 
     def close(self) -> None:
-        self._node.destroy_subscription(self._subscription)
+        for subscription in self._subscriptions:
+            self._node.destroy_subscription(subscription)
         self._transforms.close()
 
     def note_arrival(self, header: Any) -> None:
@@ -62,7 +71,12 @@ class CameraGeometry:
                 for info in (cache.getElemBeforeTime(stamp), cache.getElemAfterTime(stamp))
                 if info is not None
             ]
-        return self._locator.locate(header, around, self._transforms)
+            fixes = list(self._fixes)
+        return self._locator.locate(header, around, self._transforms, fixes)
+
+    def _on_fix(self, fix: NavSatFix) -> None:
+        with self._lock:
+            self._fixes.append(fix)
 
     def _on_info(self, info: CameraInfo) -> None:
         if (time := nanoseconds(info.header.stamp)) < 0:  # which rclpy's Time cannot hold

@@ -56,7 +56,7 @@ class IrstNode(LifecycleNode):
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         pipeline = Pipeline(self.settings)
         self.get_logger().info(f"engine: {pipeline.engine_name}")
-        outputs = Outputs(self, self.settings.camera)
+        outputs = Outputs(self, self.settings)
         self._configured = pipeline, outputs, Controls(self, pipeline)
         return super().on_configure(state)
 

@@ -17,8 +17,8 @@ from irst_ros.locating.headers import camera_frame, optical_to_camera
 from irst_ros.locating.poses import Pose
 from irst_ros.msg import TrackArray
 from irst_ros.results import Result, Status
-from irst_ros.ros.markers import ray_markers
-from irst_ros.settings import CameraSettings
+from irst_ros.ros.markers import ground_markers, ray_markers
+from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Track
 from irst_ros.views.maps import attention_view, heatmap_view
 from irst_ros.views.overlay import Mark, Overlay
@@ -35,13 +35,16 @@ TOPICS = {
 
 
 class Outputs:
-    def __init__(self, node: LifecycleNode, settings: CameraSettings) -> None:
-        self._node, self._settings = node, settings
+    def __init__(self, node: LifecycleNode, settings: Settings) -> None:
+        self._node, self._settings = node, settings.camera
+        topics = dict(TOPICS)
+        if settings.describes_targets:
+            topics["targets"] = _message_type("irst_ros/msg/TargetArray"), 10
         self._publishers = {
             name: node.create_lifecycle_publisher(kind, f"~/{name}", depth)
-            for name, (kind, depth) in TOPICS.items()
+            for name, (kind, depth) in topics.items()
         }
-        self._messages = ResultMessages(_message_type, settings)
+        self._messages = ResultMessages(_message_type, settings.camera)
         self._bridge, self._overlay = CvBridge(), Overlay()
 
     def close(self) -> None:
@@ -50,6 +53,8 @@ class Outputs:
 
     def publish_results(self, header: Header, result: Result) -> None:
         self._publishers["detections"].publish(self._messages.detections(header, result.detections))
+        if publisher := self._publishers.get("targets"):
+            publisher.publish(self._messages.targets(header, result.tracks))
         self._publish_tracks(header, result.tracks, result.status, result.shape)
 
     def publish_blind(self) -> None:
@@ -85,9 +90,11 @@ class Outputs:
         rays = [
             (t.id, t.state, to_camera @ t.bearing.direction) for t in result.tracks if t.bearing
         ]
-        return ray_markers(
-            Header(stamp=header.stamp, frame_id=camera_frame(header, self._settings)), rays
-        )
+        in_camera = Header(stamp=header.stamp, frame_id=camera_frame(header, self._settings))
+        on_ground = Header(stamp=header.stamp, frame_id=self._settings.fixed_frame)
+        markers = ray_markers(in_camera, rays)
+        markers.markers.extend(ground_markers(on_ground, result.tracks, result.places))
+        return markers
 
 
 @functools.cache

@@ -4,7 +4,14 @@ from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.tracks import Detection, Track, TrackState
 
 
-def to_track(track: Hypothesis, left: float, top: float, roi: tuple[float, float, float]) -> Track:
+def to_track(
+    track: Hypothesis,
+    left: float,
+    top: float,
+    roi: tuple[float, float, float],
+    intensity: float | None = None,
+    temperature: float | None = None,
+) -> Track:
     motion = track.filter
     return Track(
         id=track.id,
@@ -21,6 +28,8 @@ def to_track(track: Hypothesis, left: float, top: float, roi: tuple[float, float
         signal_to_clutter=track.latest.signal_to_clutter,
         roi=(roi[0] + left, roi[1] + top, roi[2]),
         kind=track.kind,
+        intensity=intensity,
+        temperature=temperature,
     )
 
 
@@ -31,4 +40,13 @@ def is_reported(track: Track) -> bool:
 
 
 def to_detection(track: Track) -> Detection:
-    return Detection(track.x, track.y, track.width, track.height, track.score, track.id, track.kind)
+    return Detection(
+        track.x,
+        track.y,
+        track.width,
+        track.height,
+        track.score,
+        track.id,
+        track.kind,
+        track.position,
+    )

@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass
 
 from irst_ros.arrays import Array
-from irst_ros.locating.results import Bearing
+from irst_ros.locating.results import Bearing, Position
 from irst_ros.tracking.measurements import TARGET
 
 
@@ -26,6 +26,7 @@ class Detection:
     track_id: int = 0
     kind: str = TARGET
     """Its class."""
+    position: Position | None = None
 
 
 @dataclass(frozen=True)
@@ -49,3 +50,8 @@ class Track:
     """The centre's x and y, and the side, of the square where the target was sought."""
     bearing: Bearing | None = None
     kind: str = TARGET
+    position: Position | None = None
+    intensity: float | None = None
+    """The image's value at its hottest pixel, or a cold target's coldest. None while unseen."""
+    temperature: float | None = None
+    """That value in °C."""

@@ -13,8 +13,9 @@ def test_a_folder_and_a_bag_give_the_same_rows_and_a_bag_can_be_written(flight, 
     irst("detect", bag, "--out", tmp_path / "from_bag.csv")
     irst("detect", bag, "--out", tmp_path / "out", "--set", "camera.fixed_frame=map")
     from_folder, from_bag = rows(tmp_path / "folder.csv"), rows(tmp_path / "from_bag.csv")
-    assert ",".join(from_folder[0]) == "frame,stamp,x,y,w,h,score,track_id,class"
-    assert [row | {"stamp": 0} for row in from_folder] == [row | {"stamp": 0} for row in from_bag]
+    assert ",".join(from_folder[0]).startswith("frame,stamp,x,y,w,h,score,track_id,class,")
+    own = {"stamp": 0, "azimuth": 0, "elevation": 0}  # only the bag has a calibration
+    assert [row | own for row in from_folder] == [row | own for row in from_bag]
     assert cv2.VideoCapture(str(tmp_path / "a.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 60
     with AnyReader([tmp_path / "out"]) as reader:
         messages = [reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()]

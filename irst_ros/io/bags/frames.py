@@ -18,7 +18,7 @@ from irst_ros.io.image_messages import pixels_of
 from irst_ros.io.topics import base_topic, camera_info_topic
 from irst_ros.io.video_packets import PacketDecoder, codec_of
 from irst_ros.locating.headers import camera_frame, nanoseconds
-from irst_ros.locating.locator import Locator, Viewpoint
+from irst_ros.locating.locator import KEPT_FIXES, Locator, Viewpoint
 from irst_ros.locating.transform_tree import TransformTree
 from irst_ros.settings import CameraSettings
 
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 INFO_TYPE = "sensor_msgs/msg/CameraInfo"
+FIX_TYPE = "sensor_msgs/msg/NavSatFix"
 TF_TOPICS = ("/tf", "/tf_static")
 # An image is held back this long, for the CameraInfo and tf that were recorded just after it.
 LOOK_AHEAD_NANOSECONDS, LOOK_AHEAD_FRAMES = 250_000_000, 30
@@ -52,6 +53,7 @@ class Bag:
         self.topic = self._choose(images, topic)
         self.length = images[self.topic]
         self.info_topic = camera_info_topic(self.topic)
+        self._fix_topic = self._choose_fix() if self._settings.fixed_frame else ""
 
     def __iter__(self) -> Iterator[Frame]:
         complaints: set[str] = set()
@@ -65,14 +67,15 @@ class Bag:
 
     def _frames(self, complaints: set[str]) -> Iterator[Frame]:
         infos: deque[Any] = deque(maxlen=2 * LOOK_AHEAD_FRAMES)
+        fixes: deque[Any] = deque(maxlen=KEPT_FIXES)
         tree, locator = TransformTree(), Locator(self._settings, base_topic(self.topic))
         choice, decoder = CameraChoice(self.topic), PacketDecoder[_Source]()
-        for number, record in enumerate(self._held_back(infos, tree)):
+        for number, record in enumerate(self._held_back(infos, fixes, tree)):
             with self._skipping(number, complaints):
                 message = self.recording.decode(record)
                 if not choice.accepts(message, record.time / 1e9):
                     continue
-                viewpoint = locator.locate(message.header, infos, tree)
+                viewpoint = locator.locate(message.header, infos, tree, fixes)
                 source = _Source(number, record.time, message.header, viewpoint)
                 if codec_of(message):
                     yield from starmap(self._frame, decoder.decode(message, source))
@@ -104,10 +107,28 @@ class Bag:
         )
         raise InputError(f"{self.path}: {problem}; choose with --topic from {choices}")
 
-    def _held_back(self, infos: deque[Any], tree: TransformTree) -> Iterator[Record]:
-        """The image records, while filling `infos` and `tree` from the other topics."""
+    def _choose_fix(self) -> str:
+        """Empty for none."""
+        names, wanted = sorted(self.recording.topics_of(FIX_TYPE)), self._settings.fix_topic
+        for name in names:
+            if name.lstrip("/") == (wanted.lstrip("/") or "fix") or (
+                not wanted and len(names) == 1
+            ):
+                return name
+        choices = f"choose with camera.fix_topic from {', '.join(names)}"
+        if wanted:
+            advice = choices if names else "it has none"
+            raise InputError(f"{self.path}: {wanted} is no NavSatFix topic; {advice}")
+        if names:
+            logger.warning("%s: no latitudes and longitudes; %s", self.path, choices)
+        return ""
+
+    def _held_back(
+        self, infos: deque[Any], fixes: deque[Any], tree: TransformTree
+    ) -> Iterator[Record]:
+        """The image records, while filling `infos`, `fixes` and `tree` from the other topics."""
         topics = {self.topic, *({self.info_topic} & self.recording.topics_of(INFO_TYPE).keys())}
-        topics.update(TF_TOPICS if self._settings.fixed_frame else ())
+        topics.update((*TF_TOPICS, self._fix_topic) if self._settings.fixed_frame else ())
         waiting: deque[Record] = deque()
         damaged: set[str] = set()
         for record in self.recording.records(topics):
@@ -128,6 +149,8 @@ class Bag:
                 continue
             if record.topic == self.info_topic:
                 infos.append(message)
+            elif record.topic == self._fix_topic:
+                fixes.append(message)
             else:
                 tree.add(message.transforms, record.topic == "/tf_static")
         yield from waiting

@@ -15,13 +15,14 @@ from irst_ros.io.overwriting import refuse_replacing, result_file
 from irst_ros.io.receipts import Receipt
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
-from irst_ros.settings import CameraSettings
+from irst_ros.settings import Settings
 
 CHUNK_FRAMES = 10
 TOPICS = {
     "/irst/detections": "vision_msgs/msg/Detection2DArray",
     "/irst/tracks": "irst_ros/msg/TrackArray",
 }
+TARGETS = {"/irst/targets": "irst_ros/msg/TargetArray"}
 
 
 def result_types() -> Typestore:
@@ -34,10 +35,11 @@ def result_types() -> Typestore:
 class BagWriter:
     """MCAP, because a file of that kind can still be read when its writer was killed."""
 
-    def __init__(self, folder: Path, settings: CameraSettings) -> None:
+    def __init__(self, folder: Path, settings: Settings) -> None:
         self._folder = folder
         self._store = result_types()
-        self._messages = ResultMessages(self._store.types.__getitem__, settings)
+        self._messages = ResultMessages(self._store.types.__getitem__, settings.camera)
+        self._topics = TOPICS | (TARGETS if settings.describes_targets else {})
         self._frames = 0
 
     def write(self, frame: Frame, result: Result) -> None:
@@ -49,10 +51,12 @@ class BagWriter:
         time = round(frame.stamp * 1e9) if frame.nanoseconds is None else frame.nanoseconds
         stamp = types["builtin_interfaces/msg/Time"](*divmod(time, 10**9))
         header = types["std_msgs/msg/Header"](stamp, frame.frame_id)
-        messages = (
+        messages = [
             self._messages.detections(header, result.detections),
             self._messages.tracks(header, result.tracks, result.status, result.shape),
-        )
+        ]
+        if len(self._topics) > len(TOPICS):
+            messages.append(self._messages.targets(header, result.tracks))
         for connection, message in zip(self._connections, messages, strict=True):
             data = self._store.serialize_cdr(message, connection.msgtype)
             self._writer.write(connection, frame.recorded or time, data)
@@ -73,7 +77,7 @@ class BagWriter:
         self._receipt = Receipt(result_file(self._folder))
         self._connections = [
             self._writer.add_connection(topic, kind, typestore=self._store)
-            for topic, kind in TOPICS.items()
+            for topic, kind in self._topics.items()
         ]
 
     def _flush(self) -> None:

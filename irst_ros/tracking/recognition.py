@@ -1,0 +1,145 @@
+"""Gives a still target that the camera returns to the id that it had before."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from irst_ros.arrays import Array
+from irst_ros.locating.results import Position
+from irst_ros.tracking.measurements import TARGET
+from irst_ros.tracking.report import is_reported
+from irst_ros.tracking.tracks import Track, TrackState
+
+GATE = 13.8
+"""The squared Mahalanobis distance within which 99.9% of the returns lie."""
+BODY_METRES = 0.25
+"""The deviation of a target's apparent centre from one view to another."""
+VELOCITY_SECONDS = 1.0
+LEAST_PIXELS = 5.0
+"""A target is at rest below one size a second, and counts as at least this large."""
+MOST_PLACES = 10_000
+
+
+@dataclass
+class _Place:
+    kind: str
+    position: Position
+    """The most exact so far. Errors of one flight are alike, so a mean would claim too much."""
+    velocity: Array
+    is_still: bool = True
+
+
+class Recognition:
+    """The tracker's own ids stay as they are. Users get the public ones."""
+
+    def __init__(self, new_id: Callable[[], int]) -> None:
+        self._new_id = new_id
+        self._public: dict[int, int] = {}
+        """By the tracker's id, where the two differ."""
+        self._places: dict[int, _Place] = {}
+        """By public id."""
+        self._matches: dict[int, tuple[_Place, float]] = {}
+        """By the tracker's id: the place as it was, and the track's variance when it took it."""
+
+    def public_id(self, own: int) -> int:
+        return self._public.get(own, own)
+
+    def own_id(self, public: int) -> int:
+        return next((own for own, known in self._public.items() if known == public), public)
+
+    def places(self) -> list[Position]:
+        """Of all still targets so far, in view or not."""
+        return [place.position for place in self._places.values() if place.is_still]
+
+    def forget(self) -> None:
+        self._places.clear()
+        self._matches.clear()
+
+    def update(self, tracks: list[Track], seconds: float) -> list[Track]:
+        """The tracks with their public ids, so many seconds after the last ones."""
+        seen = [t for t in tracks if t.state == TrackState.CONFIRMED and t.position]
+        seen = [t for t in seen if t.kind != TARGET]
+        ended = [lost for track in seen if (lost := self._undo_wrong_match(track))]
+        if new := [t for t in seen if self.public_id(t.id) not in self._places]:
+            holders = {self.public_id(track.id): track for track in tracks}
+            busy = {key for key, track in holders.items() if is_reported(track)}
+            for track, earlier in self._match(new, busy):
+                # The id that it had while tentative must end, as every id does.
+                if holder := holders.get(earlier):
+                    self._public[holder.id] = self.public_id(track.id)
+                else:
+                    ended.append(replace(track, id=self.public_id(track.id), state=TrackState.LOST))
+                self._public[track.id] = earlier
+                assert track.position is not None
+                self._matches[track.id] = (
+                    replace(self._places[earlier]),
+                    track.position.covariance.trace(),
+                )
+        for track in seen:
+            self._note(track, seconds)
+        renamed = [replace(t, id=self._public[t.id]) if t.id in self._public else t for t in tracks]
+        for track in (track for track in tracks if track.state == TrackState.LOST):
+            self._matches.pop(track.id, None)
+            key = self._public.pop(track.id, track.id)
+            if key in self._places and not self._places[key].is_still:
+                del self._places[key]
+        return ended + renamed
+
+    def _undo_wrong_match(self, track: Track) -> Track | None:
+        """A vague position, as from late tf, can take a neighbour's id. A sharper one shows it."""
+        assert track.position is not None
+        place, variance = self._matches.get(track.id, (None, 0.0))
+        if place is None or track.position.covariance.trace() >= variance / 2:
+            return None
+        self._matches[track.id] = place, track.position.covariance.trace()
+        point, spread = place.position.point[None, :2], place.position.covariance[None, :2, :2]
+        if _squared_distances(track.position, point, spread)[0] < GATE:
+            return None
+        del self._matches[track.id]
+        taken, self._public[track.id] = self.public_id(track.id), self._new_id()
+        self._places[taken] = place
+        return replace(track, id=taken, state=TrackState.LOST)
+
+    def _match(self, new: list[Track], busy: set[int]) -> list[tuple[Track, int]]:
+        free = {key: p for key, p in self._places.items() if p.is_still and key not in busy}
+        if not free:
+            return []
+        points = np.array([place.position.point[:2] for place in free.values()])
+        spreads = np.array([place.position.covariance[:2, :2] for place in free.values()])
+        kinds = np.array([place.kind for place in free.values()])
+        gains = []
+        for track in new:
+            assert track.position is not None
+            squared = _squared_distances(track.position, points, spreads)
+            gains.append((GATE - squared).clip(0) * (kinds == track.kind))
+        keys, pairs = list(free), zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+        return [(new[row], keys[column]) for row, column in pairs if gains[row][column] > 0]
+
+    def _note(self, track: Track, seconds: float) -> None:
+        assert track.position is not None
+        first = _Place(track.kind, track.position, np.zeros(2))
+        place = self._places.setdefault(self.public_id(track.id), first)
+        place.velocity = place.velocity + (track.velocity - place.velocity) * -math.expm1(
+            -seconds / VELOCITY_SECONDS
+        )
+        place.is_still = math.hypot(*place.velocity) < max(track.width, track.height, LEAST_PIXELS)
+        is_better = track.position.covariance.trace() < place.position.covariance.trace()
+        # One that walks slowly enough to count as still must not leave its place behind.
+        has_left = math.dist(track.position.point, place.position.point) ** 2 > (
+            track.position.covariance.trace() + BODY_METRES**2
+        )
+        if is_better or has_left or not place.is_still:
+            place.position = track.position
+        place.kind = track.kind
+        if len(self._places) > MOST_PLACES:
+            del self._places[next(iter(self._places))]
+
+
+def _squared_distances(position: Position, points: Array, spreads: Array) -> Array:
+    """Mahalanobis, to points (N, 2) with covariances (N, 2, 2)."""
+    apart = points - position.point[:2]
+    spread = spreads + position.covariance[:2, :2] + BODY_METRES**2 * np.eye(2)
+    return np.asarray((apart * np.linalg.solve(spread, apart[..., None])[..., 0]).sum(1))
