@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "0.1.0"
 __all__ = [
+    "Alerts",
     "Anchor",
     "CameraModel",
     "Detection",
@@ -22,6 +23,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from irst_ros.alerting import Alerts
     from irst_ros.errors import InputError
     from irst_ros.locating.camera import CameraModel
     from irst_ros.locating.earth import Anchor
@@ -38,6 +40,7 @@ _MODULES = (
     "locating.poses",
     "tracking.tracks",
     "pipeline",
+    "alerting",
 )
 
 

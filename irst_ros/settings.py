@@ -4,10 +4,11 @@ import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     TypeAdapter,
@@ -19,12 +20,21 @@ from pydantic.fields import FieldInfo
 
 from irst_ros.errors import InputError
 from irst_ros.files import read_yaml, validated
+from irst_ros.zones import EXAMPLE, GROUND, LATLON, MOST_ZONES, Zone
 
 RENAMED = ("detector.window", "detector.memory")
 HOT_SPOT = "hot_spot"
 ABSOLUTE_ZERO = -273.15
 LIVE: dict[str, Any] = {"live": True}
 Sampling = Literal["adaptive", "uniform", "random"]
+
+
+def _split_names(value: Any) -> Any:
+    """ROS gives an empty list as None."""
+    return re.findall(r"[^\s,\[\]\"']+", value) if isinstance(value, str) else value or ()
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 
 
 class Section(BaseModel):
@@ -69,7 +79,7 @@ class DetectorSettings(Section):
         description="Measurements above this score count towards a track, and those below against.",
         json_schema_extra=LIVE,
     )
-    still_targets: tuple[str, ...] = Field(
+    still_targets: Names = Field(
         default=(),
         description="Kinds of object that are reported even at rest: `hot_spot`, and the classes"
         " that the weights have learnt, such as `person`. `--set` takes names with commas between"
@@ -85,8 +95,7 @@ class DetectorSettings(Section):
     )
     weights: str = Field(
         default="",
-        description="A weights file from `irst train`; empty for the bundled one-stage weights, or"
-        " `two-stage` for the bundled ones with a verifier.",
+        description="A weights file from `irst train`; empty for the bundled ones.",
     )
     engine: Literal["auto", "cuda", "openvino", "onnxruntime", "torch"] = Field(
         default="auto",
@@ -127,12 +136,6 @@ class DetectorSettings(Section):
         """For the networks, which know nothing of hot spots."""
         learnt = tuple(kind for kind in self.still_targets if kind != HOT_SPOT)
         return self.model_copy(update={"still_targets": learnt})
-
-    @field_validator("still_targets", mode="before")
-    @classmethod
-    def _split_names(cls, value: Any) -> Any:
-        """ROS gives an empty list as None."""
-        return re.findall(r"[^\s,\[\]\"']+", value) if isinstance(value, str) else value or ()
 
     @model_validator(mode="before")
     @classmethod
@@ -296,6 +299,76 @@ class TemperatureSettings(Section):
         return self
 
 
+class AlertSettings(Section):
+    least_age: float = Field(
+        default=1.0,
+        ge=0,
+        le=3600,
+        description="A track must be so many seconds old to become an alert.",
+        json_schema_extra=LIVE,
+    )
+    least_size: float = Field(
+        default=0.0,
+        ge=0,
+        description="Its longer side must have so many pixels.",
+        json_schema_extra=LIVE,
+    )
+    least_speed: float = Field(
+        default=0.0,
+        ge=0,
+        description="It must move so many pixels a second against the background.",
+        json_schema_extra=LIVE,
+    )
+    classes: Names = Field(
+        default=(),
+        description="The classes that become alerts: `target`, and those of"
+        " `detector.still_targets`. Empty for all.",
+        json_schema_extra=LIVE,
+    )
+    hold_seconds: float = Field(
+        default=2.0,
+        ge=0,
+        le=3600,
+        description="An alert ends when the zones or the classes have ruled its track out for"
+        " this long.",
+        json_schema_extra=LIVE,
+    )
+
+
+class ZoneSettings(Section):
+    include: tuple[str, ...] = Field(
+        default=(),
+        description="If there are any, only tracks inside one become alerts. Each is a name, then"
+        " `pixels`, `angles`, `ground` or `latlon`, then the corners. `--set` takes zones with `;`"
+        " between them.",
+        json_schema_extra=LIVE,
+    )
+    exclude: tuple[str, ...] = Field(
+        default=(),
+        description=f"Tracks inside one of these do not become alerts. An example: `{EXAMPLE}`.",
+        json_schema_extra=LIVE,
+    )
+
+    def parsed(self) -> list[tuple[Zone, bool]]:
+        """Each zone, and whether it includes."""
+        both = (self.include, True), (self.exclude, False)
+        return [(Zone.parse(text), includes) for texts, includes in both for text in texts]
+
+    @field_validator("include", "exclude", mode="before")
+    @classmethod
+    def _split_zones(cls, value: Any) -> list[str]:
+        given = value if isinstance(value, list | tuple) else [value or ""]
+        if not all(isinstance(text, str) for text in given):
+            raise ValueError(f'write each zone as one text in quotes, as in "{EXAMPLE}"')
+        parts = (part.strip() for text in given for part in re.split(r"[;\n]", text))
+        texts = [part for part in parts if part not in ("", "[]")]
+        if len(texts) > MOST_ZONES:
+            raise ValueError(f"there are {len(texts)} zones, and {MOST_ZONES} is the limit")
+        for text in texts:
+            Zone.parse(text)
+        return texts
+
+
 class NodeSettings(Section):
     autostart: bool = Field(
         default=True, description="Configure and activate at start, with no lifecycle manager."
@@ -309,6 +382,8 @@ class Settings(Section):
     ground: GroundSettings = GroundSettings()
     camera: CameraSettings = Field(default=CameraSettings(), validate_default=True)
     temperature: TemperatureSettings = TemperatureSettings()
+    alerts: AlertSettings = AlertSettings()
+    zones: ZoneSettings = ZoneSettings()
     node: NodeSettings = NodeSettings()
 
     @field_validator("camera")
@@ -330,6 +405,27 @@ class Settings(Section):
         ):
             raise ValueError("temperature.limit finds hot regions, but input.polarity is 'cold'")
         return temperature
+
+    @field_validator("alerts")
+    @classmethod
+    def _know_classes(cls, alerts: AlertSettings, info: ValidationInfo) -> AlertSettings:
+        """A misspelt class would silence every alert."""
+        known = "target", *info.data.get("detector", DetectorSettings()).still_targets
+        if unknown := [name for name in alerts.classes if name not in known]:
+            raise ValueError(
+                f"alerts.classes has '{unknown[0]}', which is neither 'target' nor one of"
+                " detector.still_targets"
+            )
+        return alerts
+
+    @field_validator("zones")
+    @classmethod
+    def _need_ground(cls, zones: ZoneSettings, info: ValidationInfo) -> ZoneSettings:
+        if info.data.get("ground", GroundSettings()).model == "none":
+            for zone, _ in zones.parsed():
+                if zone.space in (GROUND, LATLON):
+                    raise ValueError(f"the zone '{zone.name}' needs ground.model: plane")
+        return zones
 
     @property
     def describes_targets(self) -> bool:
@@ -405,6 +501,8 @@ def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 
 def _hint(name: str, known: Iterable[str]) -> str:
+    if name.partition(".")[0] == "zones":
+        return f"; zones are listed in 'zones.include' or 'zones.exclude', as in '{EXAMPLE}'"
     same_key = [other for other in known if other.split(".")[-1] == name.split(".")[-1]]
     close = same_key or difflib.get_close_matches(name, list(known), 1, cutoff=0.5)
     return f"; did you mean '{close[0]}'?" if close else ""

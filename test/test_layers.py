@@ -12,11 +12,10 @@ from irst_ros.errors import FROM_ROS
 PACKAGE = Path(__file__).parents[1] / "irst_ros"
 # Each part may import those before it.
 LAYERS = [
-    *("arrays", "errors", "files", "clock", "settings", "locating", "tracking", "imaging"),
+    *("arrays", "errors", "files", "clock", "zones", "settings", "locating", "tracking", "imaging"),
     *("models", "detection", "appearance", "measuring", "hot_spots", "describing", "results"),
-    *("pipeline", "io", "running"),
-    *("views", "simulation", "training", "evaluation", "experiments", "msg", "srv", "ros", "cli"),
-    "__main__",
+    *("alerting", "pipeline", "io", "running", "views", "simulation", "training", "evaluation"),
+    *("review", "experiments", "msg", "srv", "ros", "cli", "__main__"),
 ]
 
 PROGRAM = """

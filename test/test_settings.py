@@ -42,6 +42,7 @@ def test_a_file_in_another_encoding_is_told_to_save_as_utf_8(tmp_path):
         ("threshold: 0.7", "did you mean 'detector.threshold'"),
         ("detector: {threshold: 70}", "detector.threshold: Input should be less than 1"),
         ("detector: {threshold: [", "expected"),
+        ("alerts: {classes: [drone]}", "'drone', which is neither 'target'"),
         ("- 1", "name: value"),
         ("a: !!python/object/apply:os.getcwd []", "constructor"),
         ("a: {irst: {ros__parameters: {a: 1}}}\nb: {irst: {ros__parameters: {a: 2}}}", "several"),
@@ -64,3 +65,47 @@ def test_any_values_give_valid_settings_or_a_clear_error(given_values):
         assert str(error).startswith("origin: ")
     else:
         assert Settings().updated(settings.flat()) == settings
+
+
+ROOF, ROAD = "old roof pixels 0,300 640,280.5 -1,512", "road angles -10,-2 10,2"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"zones:\n  exclude:\n    - {ROOF}\n    - {ROAD}",
+        f"zones.exclude: |\r\n  {ROOF}\r\n  {ROAD}\r\n",
+        f"/**:\n  ros__parameters:\n    zones.exclude: ['{ROOF}', '{ROAD}']",
+        "zones.exclude: 'old roof: Pixels (0, 300), (640, 280.5), (−1, 512);"
+        " road angles -10°,-2°, 10°,2°;'",
+    ],
+)
+def test_zones_as_users_write_them(tmp_path, text):
+    (path := tmp_path / "s.yaml").write_text(text, "utf-8")
+    zones = load_settings(path).zones.parsed()
+    assert zones == load_settings(None, [f"zones.exclude={ROOF}; {ROAD}"]).zones.parsed()
+    assert zones[0] == (("old roof", "pixels", ((0, 300), (640, 280.5), (-1, 512))), False)
+    assert load_settings(path, ["zones.exclude="]) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("zone", "cause"),
+    [
+        ("pixels 0,0 9,9", "write a name"),
+        ("a pixel 0,0 9,9", "one of pixels"),
+        ("a pixels 0,0", "'a' needs 2 to 1000 corners"),
+        ("a pixels 0,5,1,5 9,9", "the corner '0,5,1,5'"),
+        ("a pixels 0,0 nan,9", "the corner nan,9"),
+        ("a pixels 0,0 9,9 9,0 0,9", "crosses itself"),
+        ("a pixels 0,0 0,9", "no area"),
+        ("a pixels 0,0 9,9 b pixels 1,1 5,5", "';' between two zones"),
+        ("a angles 0,0 9,100", "±90"),
+        ("a ground 0,0 9,9", "needs ground.model"),
+        ([{"name": "a"}], "as one text"),
+        ({"a": "pixels 0,0 9,9"}, "zones are listed in"),
+        (["a pixels 0,0 9,9"] * 101, "100 is the limit"),
+    ],
+)
+def test_a_wrong_zone_is_explained(zone, cause):
+    with pytest.raises(InputError, match=cause):
+        Settings().updated({"zones.include": zone})

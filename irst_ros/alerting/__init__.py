@@ -1,0 +1,5 @@
+"""Which tracks deserve an operator's attention. It only reads results, and never changes them."""
+
+from irst_ros.alerting.alerts import Alerts, Change, Event
+
+__all__ = ["Alerts", "Change", "Event"]
