@@ -9,7 +9,8 @@ find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
-  msg/Bearing.msg msg/Target.msg msg/TargetArray.msg msg/Track.msg msg/TrackArray.msg srv/Lock.srv
+  msg/Bearing.msg msg/Event.msg msg/Target.msg msg/TargetArray.msg msg/Track.msg
+  msg/TrackArray.msg srv/Lock.srv
   DEPENDENCIES geometry_msgs sensor_msgs std_msgs
 )
 

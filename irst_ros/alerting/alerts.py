@@ -27,6 +27,8 @@ class Event:
     """The including zones that it was in when the alert started."""
     duration: float = 0.0
     """Seconds from the START until the track was last seen."""
+    crop: bytes = b""
+    """A JPEG of the target, which `views.watch` adds."""
 
 
 @dataclass

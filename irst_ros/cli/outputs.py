@@ -12,7 +12,7 @@ from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
 from irst_ros.io.video_writer import VideoWriter
 from irst_ros.results import Result
 from irst_ros.settings import Settings
-from irst_ros.views.overlay import Mark, Overlay
+from irst_ros.views.watch import Watch
 
 Write = Callable[[Frame, Result], None]
 
@@ -37,22 +37,26 @@ def open_outputs(
         raise InputError(f"--video {video} lies inside the bag {out}; choose another place")
     for path in filter(None, (out, video)):
         path.parent.mkdir(parents=True, exist_ok=True)
-    writers: list[Write] = []
+    watch = Watch(settings)
+    film = table = bag = None
     if video is not None:
         film = stack.enter_context(contextlib.closing(VideoWriter(video, sequence.fps)))
-        overlay = Overlay()
-        writers.append(
-            lambda f, r: film.write(overlay.draw(f.image, [*map(Mark.of, r.tracks)]), f.stamp)
-        )
     if out is not None and out.suffix:
-        writers.append(stack.enter_context(contextlib.closing(CsvWriter(out))).write)
+        table = stack.enter_context(contextlib.closing(CsvWriter(out)))
     elif out is not None:
         from irst_ros.io.bags.writer import BagWriter
 
-        writers.append(stack.enter_context(contextlib.closing(BagWriter(out, settings))).write)
+        bag = stack.enter_context(contextlib.closing(BagWriter(out, settings)))
+        stack.callback(lambda: bag.write_events(watch.end_all()))
 
     def write(frame: Frame, result: Result) -> None:
-        for writer in writers:
-            writer(frame, result)
+        events = watch.update(frame.image, result)
+        if table is not None:
+            table.write(frame, result)
+        if bag is not None:
+            bag.write(frame, result)
+            bag.write_events(events)
+        if film is not None:
+            film.write(watch.overlay(frame, result, frame.number), frame.stamp)
 
     return write

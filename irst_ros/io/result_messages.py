@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from irst_ros.alerting import Event
 from irst_ros.arrays import Array
 from irst_ros.locating.headers import camera_frame, optical_to_camera
 from irst_ros.locating.results import Bearing, Position
@@ -39,14 +40,13 @@ class ResultMessages:
         status: Status,
         shape: tuple[int, ...],
     ) -> Any:
-        fixed_frame = self._settings.fixed_frame
-        axes = np.eye(3) if fixed_frame else optical_to_camera(header, self._settings)
+        bearing_frame, axes = self._bearing_axes(header)
         return self._make(
             "irst_ros",
             "TrackArray",
             header=header,
             status=int(status),
-            bearing_frame=fixed_frame or camera_frame(header, self._settings),
+            bearing_frame=bearing_frame,
             tracks=[self._track(track, shape, axes) for track in tracks],
         )
 
@@ -58,6 +58,29 @@ class ResultMessages:
             position_frame=self._settings.fixed_frame,
             targets=[self._target(track) for track in tracks if is_reported(track)],
         )
+
+    def event(self, header: Any, event: Event, shape: tuple[int, ...], crop: Any) -> Any:
+        """`crop` is a CompressedImage, whose bytes rclpy and rosbags want in different types."""
+        bearing_frame, axes = self._bearing_axes(header)
+        return self._make(
+            "irst_ros",
+            "Event",
+            header=header,
+            change=int(event.change),
+            class_id=event.track.kind,
+            zones=list(event.zones),
+            duration=float(event.duration),
+            track=self._track(event.track, shape, axes),
+            bearing_frame=bearing_frame,
+            target=self._target(event.track),
+            position_frame=self._settings.fixed_frame,
+            crop=crop,
+        )
+
+    def _bearing_axes(self, header: Any) -> tuple[str, Array]:
+        if self._settings.fixed_frame:
+            return self._settings.fixed_frame, np.eye(3)
+        return camera_frame(header, self._settings), optical_to_camera(header, self._settings)
 
     def _target(self, track: Track) -> Any:
         position = track.position or NO_POSITION

@@ -115,6 +115,16 @@ class CameraModel:
         rays = np.column_stack([flat[:, 0], np.ones(len(points))])
         return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
+    def pixels(self, flat: Array) -> Array:
+        """Pixels (N, 2) for rays given as x/z and y/z (N, 2)."""
+        points, unit, still = np.ascontiguousarray(flat, float)[:, None], np.eye(3), np.zeros(3)
+        if self.is_fisheye:
+            bent = cv2.fisheye.distortPoints(points, unit, self.distortion)
+        else:
+            rays = np.column_stack([flat, np.ones(len(flat))])
+            bent = cv2.projectPoints(rays, still, still, unit, self.distortion)[0]
+        return cv2.perspectiveTransform(bent, self.matrix)[:, 0]
+
 
 def _resizing(scale: Array, shift: Array) -> Array:
     """It scales about the picture's corner, which lies half a pixel before the first centre."""

@@ -14,6 +14,7 @@ from rclpy.node import Node
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.camera_choice import CameraChoice
+from irst_ros.io.frame import Frame
 from irst_ros.io.image_messages import pixels_of
 from irst_ros.io.video_packets import PacketDecoder, codec_of
 from irst_ros.locating.headers import nanoseconds
@@ -58,6 +59,7 @@ class Activity:
 
     def close(self) -> None:
         self._worker.stop()
+        self._outputs.events.end_all()
         for timer in self._timers:
             self._node.destroy_timer(timer)
         self._node.destroy_publisher(self._diagnostics)
@@ -106,8 +108,11 @@ class Activity:
             view, stamp = self._geometry.viewpoint(header), nanoseconds(header.stamp) / 1e9
             result = self._pipeline.process(image, stamp, view.camera, view.pose)
             self._outputs.publish_results(header, result)
+            self._outputs.events.update(header, image, result)
             self._health.note_result(arrival.time, started, result, self._problem(result, view))
-            self._outputs.publish_views(header, image, result, view.pose)
+            self._outputs.publish_views(
+                header, Frame(0, stamp, image, view.camera, view.pose), result
+            )
 
     def _problem(self, result: Result, view: Viewpoint) -> str:
         """Why there are no bearings. Empty also where the user has not asked for any."""
@@ -121,6 +126,7 @@ class Activity:
     def _watch(self) -> None:
         if self._health.take_blind_turn():
             self._outputs.publish_blind()
+            self._outputs.events.end_all(unless_seen_within=SILENT_SECONDS)
 
     def _report(self) -> None:
         if self._health.is_silent:

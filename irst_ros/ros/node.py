@@ -105,4 +105,5 @@ class IrstNode(LifecycleNode):
     def _apply(self, settings: Settings) -> None:
         if self._configured is not None:
             self._configured[0].retune(settings)
+            self._configured[1].retune(settings)
         self.settings = settings

@@ -6,22 +6,24 @@ from typing import Any
 
 from cv_bridge import CvBridge
 from rclpy.lifecycle import LifecycleNode
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 from visualization_msgs.msg import MarkerArray
 
-from irst_ros.arrays import Array
+from irst_ros.io.frame import Frame
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.locating.headers import camera_frame, optical_to_camera
 from irst_ros.locating.poses import Pose
 from irst_ros.msg import TrackArray
 from irst_ros.results import Result, Status
+from irst_ros.ros.events import Events
 from irst_ros.ros.markers import ground_markers, ray_markers
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Track
+from irst_ros.views.crops import jpeg
 from irst_ros.views.maps import attention_view, heatmap_view
-from irst_ros.views.overlay import Mark, Overlay
+from irst_ros.views.watch import Watch
 
 TOPICS = {
     "detections": (Detection2DArray, 10),
@@ -31,6 +33,7 @@ TOPICS = {
     "debug/heatmap": (Image, 1),
     "debug/attention": (Image, 1),
     "debug/overlay": (Image, 1),
+    "debug/overlay/compressed": (CompressedImage, 1),
 }
 
 
@@ -45,9 +48,14 @@ class Outputs:
             for name, (kind, depth) in topics.items()
         }
         self._messages = ResultMessages(_message_type, settings.camera)
-        self._bridge, self._overlay = CvBridge(), Overlay()
+        self._bridge, self._watch = CvBridge(), Watch(settings)
+        self.events = Events(node, self._watch, self._messages)
+
+    def retune(self, settings: Settings) -> None:
+        self._watch.retune(settings)
 
     def close(self) -> None:
+        self.events.close()
         for publisher in self._publishers.values():
             self._node.destroy_lifecycle_publisher(publisher)
 
@@ -67,20 +75,22 @@ class Outputs:
         for name, some in ("locked", [t for t in tracks if t.locked]), ("tracks", tracks):
             self._publishers[name].publish(self._messages.tracks(header, some, status, shape))
 
-    def publish_views(
-        self, header: Header, image: Array, result: Result, pose: Pose | None
-    ) -> None:
+    def publish_views(self, header: Header, frame: Frame, result: Result) -> None:
         """Each view is drawn only while someone subscribes to it."""
+        overlay = functools.cache(lambda: self._watch.overlay(frame, result, None))
         views = {
             "debug/heatmap": lambda: heatmap_view(result),
             "debug/attention": lambda: attention_view(result),
-            "debug/overlay": lambda: self._overlay.draw(image, [*map(Mark.of, result.tracks)]),
+            "debug/overlay": overlay,
         }
         for name, draw in views.items():
             if self._publishers[name].get_subscription_count():
                 self._publishers[name].publish(self._bridge.cv2_to_imgmsg(draw(), "bgr8", header))
+        if (compressed := self._publishers["debug/overlay/compressed"]).get_subscription_count():
+            kind = "bgr8; jpeg compressed bgr8"  # as image_transport names it
+            compressed.publish(CompressedImage(header=header, format=kind, data=jpeg(overlay())))
         if self._publishers["markers"].get_subscription_count():
-            self._publishers["markers"].publish(self._markers(header, result, pose))
+            self._publishers["markers"].publish(self._markers(header, result, frame.pose))
 
     def _markers(self, header: Header, result: Result, pose: Pose | None) -> MarkerArray:
         # Rays start at the camera, so they are drawn in its own frame.

@@ -1,6 +1,7 @@
 """The real node in a process of its own, with a camera and a listener in this one."""
 
 import contextlib
+import math
 import os
 import subprocess
 import sys
@@ -48,7 +49,7 @@ def node_command(namespace: str, parameters: Mapping[str, Any], module: str = "m
     for name, value in parameters.items():
         command += [
             "-p",
-            f"{name}:={yaml.safe_dump([value], default_flow_style=True, width=9999)[1:-2]}",
+            f"{name}:={yaml.safe_dump([value], default_flow_style=True, width=math.inf)[1:-2]}",
         ]
     return command
 

@@ -48,10 +48,10 @@ class Canvas:
         cv2.polylines(self.pixels, [p + self.pen for p in points], False, BLACK, weight * self.pen)
         cv2.polylines(self.pixels, points, False, colour, weight * self.pen)
 
-    def outline(self, name: str, corners: Array, colour: Colour) -> None:
-        """A named polygon, in the frame's pixels."""
+    def outline(self, name: str, corners: Array, colour: Colour, is_closed: bool) -> None:
+        """A named polygon or a piece of one, in the frame's pixels."""
         points = np.rint((np.asarray(corners) + 0.5) * self.zoom - 0.5).clip(-30_000, 30_000)
-        self.lines([np.vstack([points, points[:1]])], colour)
+        self.lines([np.vstack([points, points[:1]]) if is_closed else points], colour)
         x, y = points[points.sum(1).argmin()].astype(int).tolist()
         if self.shows((*points.min(0), *points.max(0))):
             self.caption(name, (x, y, x, y), colour)

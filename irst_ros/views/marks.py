@@ -27,6 +27,7 @@ class Mark(NamedTuple):
     kind: str = TARGET
     sides: tuple[float, float] | None = None
     """Width and height. Without them the mark is square."""
+    is_alert: bool = False
 
     @classmethod
     def of(cls, track: Track) -> "Mark":
@@ -55,7 +56,9 @@ class Mark(NamedTuple):
         kind = "" if self.kind == TARGET else self.kind
         score = self.score_text and f"({self.score_text})"
         words = self.name, kind, score, "COASTING" * (self.locked and self.is_coasting)
-        return " ".join(filter(None, words)) if in_full or self.locked else self.name
+        if not (in_full or self.locked):
+            return self.name + "!" * self.is_alert
+        return " ".join(filter(None, (*words, "ALERT" * self.is_alert)))
 
 
 def draw_mark(canvas: Canvas, mark: Mark) -> Rectangle | None:

@@ -25,6 +25,7 @@ class Outline(NamedTuple):
     corners: Array
     """Rows of x and y, in the frame's pixels."""
     colour: Colour = (255, 220, 90)
+    is_closed: bool = True
 
 
 class Overlay:

@@ -9,6 +9,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.io.frame_names import EPOCH_SECONDS
 from irst_ros.views.canvas import BLACK, LINE_HEIGHT, Canvas, text_width, write
+from irst_ros.views.crops import magnified
 from irst_ros.views.marks import Mark
 
 INSET, INSETS, TEXT_WIDTH = 84, 5, 216
@@ -53,12 +54,8 @@ def _time(stamp: float | None) -> str:
 
 
 def _inset(grey: Array, mark: Mark, pen: int) -> Array:
-    side, shown, line = max(round(2.5 * mark.size) | 1, 15), INSET * pen, LINE_HEIGHT * pen
-    centre = np.rint((mark.x, mark.y)).clip(0, np.array(grey.shape[::-1]) - 1)
-    patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())
-    patch = cv2.convertScaleAbs(patch - patch.min(), alpha=255 / max(float(np.ptp(patch)), 1e-6))
-    patch = cv2.resize(patch, (shown, shown), interpolation=cv2.INTER_NEAREST)
-    inset = cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
+    shown, line = INSET * pen, LINE_HEIGHT * pen
+    inset = cv2.cvtColor(magnified(grey, mark.x, mark.y, mark.size, 15, shown), cv2.COLOR_GRAY2BGR)
     inset[: line + 2 * pen] = BLACK
     cv2.rectangle(inset, (0, 0), (shown - 1, shown - 1), mark.colour, pen)
     write(inset, str(mark.id), (3 * pen, 2 * pen), mark.colour, pen)

@@ -5,10 +5,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
+from irst_ros.alerting import Event
 from irst_ros.io.bags.recording import shipped_types
 from irst_ros.io.frame import Frame
 from irst_ros.io.overwriting import refuse_replacing, result_file
@@ -23,6 +25,7 @@ TOPICS = {
     "/irst/tracks": "irst_ros/msg/TrackArray",
 }
 TARGETS = {"/irst/targets": "irst_ros/msg/TargetArray"}
+EVENTS = "/irst/events", "irst_ros/msg/Event"
 
 
 def result_types() -> Typestore:
@@ -57,11 +60,22 @@ class BagWriter:
         ]
         if len(self._topics) > len(TOPICS):
             messages.append(self._messages.targets(header, result.tracks))
+        self._header, self._shape, self._time = header, result.shape, frame.recorded or time
         for connection, message in zip(self._connections, messages, strict=True):
-            data = self._store.serialize_cdr(message, connection.msgtype)
-            self._writer.write(connection, frame.recorded or time, data)
+            self._write(connection, message)
         if self._frames % CHUNK_FRAMES == 1:
             self._flush()
+
+    def write_events(self, events: list[Event]) -> None:
+        """With the header of the latest frame."""
+        image = self._store.types["sensor_msgs/msg/CompressedImage"]
+        for event in events:
+            crop = image(self._header, "jpeg", np.frombuffer(event.crop, np.uint8))
+            self._write(self._events, self._messages.event(self._header, event, self._shape, crop))
+
+    def _write(self, connection: Any, message: Any) -> None:
+        data = self._store.serialize_cdr(message, connection.msgtype)
+        self._writer.write(connection, self._time, data)
 
     def close(self) -> None:
         if self._frames:
@@ -79,6 +93,7 @@ class BagWriter:
             self._writer.add_connection(topic, kind, typestore=self._store)
             for topic, kind in self._topics.items()
         ]
+        self._events = self._writer.add_connection(*EVENTS, typestore=self._store)
 
     def _flush(self) -> None:
         """Left alone, rosbags holds a megabyte back, which is minutes of results."""

@@ -1,0 +1,21 @@
+"""Magnified pictures of one target, and JPEG for narrow links."""
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+
+JPEG_QUALITY = 80
+
+
+def magnified(grey: Array, x: float, y: float, size: float, least: int, shown: int) -> Array:
+    """`shown` 8-bit pixels square, from at least `least` of the frame's, in full contrast."""
+    side = max(round(2.5 * size), least) | 1
+    centre = np.rint((x, y)).clip(0, np.array(grey.shape[::-1]) - 1)
+    patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())
+    patch = cv2.convertScaleAbs(patch - patch.min(), alpha=255 / max(float(np.ptp(patch)), 1e-6))
+    return cv2.resize(patch, (shown, shown), interpolation=cv2.INTER_NEAREST)
+
+
+def jpeg(pixels: Array) -> bytes:
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
