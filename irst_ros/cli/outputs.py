@@ -51,12 +51,12 @@ def open_outputs(
 
     def write(frame: Frame, result: Result) -> None:
         events = watch.update(frame.image, result)
+        if film is not None:
+            film.write(watch.overlay(frame, result, frame.number), frame.stamp)
         if table is not None:
             table.write(frame, result)
         if bag is not None:
             bag.write(frame, result)
             bag.write_events(events)
-        if film is not None:
-            film.write(watch.overlay(frame, result, frame.number), frame.stamp)
 
     return write

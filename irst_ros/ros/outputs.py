@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+from collections.abc import Callable
 from typing import Any
 
 from cv_bridge import CvBridge
@@ -11,6 +12,7 @@ from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 from visualization_msgs.msg import MarkerArray
 
+from irst_ros.arrays import Array
 from irst_ros.io.frame import Frame
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.locating.headers import camera_frame, optical_to_camera
@@ -78,7 +80,7 @@ class Outputs:
     def publish_views(self, header: Header, frame: Frame, result: Result) -> None:
         """Each view is drawn only while someone subscribes to it."""
         overlay = functools.cache(lambda: self._watch.overlay(frame, result, None))
-        views = {
+        views: dict[str, Callable[[], Array]] = {
             "debug/heatmap": lambda: heatmap_view(result),
             "debug/attention": lambda: attention_view(result),
             "debug/overlay": overlay,

@@ -19,7 +19,7 @@ def test_a_folder_and_a_bag_give_the_same_rows_and_a_bag_can_be_written(flight, 
     assert cv2.VideoCapture(str(tmp_path / "a.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 60
     with AnyReader([tmp_path / "out"]) as reader:
         messages = [reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()]
-    assert len(messages) == 120
+    assert sum(not hasattr(m, "crop") for m in messages) == 120
     assert messages[0].header.stamp.sec == START // 10**9
     tracks = [m for m in messages if hasattr(m, "tracks")][-1]
     assert tracks.bearing_frame == "map"

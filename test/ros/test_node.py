@@ -17,6 +17,7 @@ from staging import positions, run
 from std_srvs.srv import Trigger
 
 from irst_ros.ros.rig import node_command
+from irst_ros.views.panel import INSET
 
 
 def centres(messages):
@@ -44,9 +45,9 @@ def test_the_live_node_gives_what_the_pipeline_gives(start, flight):
     assert not confirmed[0].bearing.valid
     first = next(tracks for tracks in bench.tracks if tracks.header == header(0))
     assert (first.status, last.status) == (TrackArray.WARMING_UP, TrackArray.RUNNING)
-    for view in views:
+    for view, height in zip(views, (512, 512, 512 + INSET), strict=True):
         assert bench.wait_for(lambda view=view: view)
-        assert (view[-1].encoding, view[-1].width, view[-1].height) == ("bgr8", 640, 512)
+        assert (view[-1].encoding, view[-1].width, view[-1].height) == ("bgr8", 640, height)
     bench.report_where(lambda report: report["frames_processed"] == "30")
     assert f"engine: {report['engine']}" in bench.log()
     assert float(report["registration_quality"]) > 0.5
