@@ -15,6 +15,7 @@ from irst_ros.cli.detect import detect
 from irst_ros.cli.evaluate import evaluate
 from irst_ros.cli.experiments import experiments
 from irst_ros.cli.export import export
+from irst_ros.cli.review import review
 from irst_ros.cli.simulate import simulate
 from irst_ros.cli.train import train
 from irst_ros.errors import InputError
@@ -26,6 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(detect)
+app.command()(review)
 app.command("eval")(evaluate)
 app.command()(simulate)
 app.command()(train)

@@ -54,6 +54,10 @@ AreStills = Annotated[
         show_default=False,
     ),
 ]
+Jobs = Annotated[int, typer.Option(min=0, help="Sequences at a time; 0 for one a core.")]
+Ray = Annotated[
+    str, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
+]
 TrackerOnly = Annotated[
     bool, typer.Option("--tracker-only", help="Turn the detector's evidence off.")
 ]

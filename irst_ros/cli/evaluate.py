@@ -1,5 +1,6 @@
 """`irst eval`"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,10 +44,8 @@ def evaluate(
     every: Annotated[
         int, typer.Option(min=1, metavar="N", help="Use only every Nth frame, with its own stamp.")
     ] = 1,
-    jobs: Annotated[int, typer.Option(min=0, help="Sequences at a time; 0 for one a core.")] = 0,
-    ray: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
-    ] = "",
+    jobs: common.Jobs = 0,
+    ray: common.Ray = "",
     fps: common.Fps = None,
     topic: common.Topic = "",
     label_topic: common.LabelTopic = "",
@@ -55,8 +54,9 @@ def evaluate(
     assignments: common.Assignments = None,
 ) -> None:
     """Score the pipeline, or recorded detections, against labels."""
+    from irst_ros.cli.batch import work_through
     from irst_ros.evaluation.evaluate import Evaluation
-    from irst_ros.evaluation.parallel import Scored, metrics_of, score_all, score_one
+    from irst_ros.evaluation.scored import metrics_of, score
     from irst_ros.io.overwriting import refuse_shadowing
     from irst_ros.io.paths import distinct_names, find_sequences
     from irst_ros.io.truth import Choices
@@ -75,21 +75,7 @@ def evaluate(
     if out is not None:
         refuse_shadowing(out, *found.values())
         out.mkdir(parents=True, exist_ok=True)
-    if ray or (jobs != 1 and len(found) > 1):
-        answers = score_all(evaluation, list(found.values()), jobs, ray)
-        answers = common.with_progress(answers, len(found), "sequences")
-    else:
-        answers = (
-            score_one(evaluation, path, common.watcher(name)) for name, path in found.items()
-        )
-    scored: dict[str, Scored] = {}
-    errors = {}
-    for name, answer in zip(found, answers, strict=True):
-        if isinstance(answer, Scored):
-            scored[name] = answer
-        else:
-            errors[name] = str(answer)
-            common.messages.print(f"error: {answer}")
+    scored, errors = work_through(partial(score, evaluation), settings, found, jobs, ray)
     if not scored:
         raise typer.Exit(1)
     overall = metrics_of(list(scored.values()))

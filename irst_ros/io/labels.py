@@ -67,7 +67,7 @@ def read_labels(path: Path) -> Labels:
         if any(re.search(CSV_HEADER, line) for line in start):
             rows = _csv_rows(lines)
         elif (start and _is_mot_row(start[0])) if is_csv else _is_mot_text(start):
-            rows, labels.counts_from_one = _mot_rows(lines), True
+            rows, labels.counts_from_one = _mot_rows(lines, _cvat_classes(path)), True
         else:
             rows = _csv_rows(lines) if is_csv else _hui_rows(lines)
         for frame, label in rows:
@@ -127,8 +127,19 @@ def _is_mot_text(start: list[str]) -> bool:
     return not start or any(map(_is_mot_row, start))
 
 
-def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
-    """Lines of `frame,id,left,top,width,height[,counts,...]`, with frames and pixels from 1."""
+def _cvat_classes(path: Path) -> list[str]:
+    """CVAT lists them beside its MOT text. The MOT benchmarks have no such file."""
+    names = path.with_name("labels.txt")
+    is_cvat = path.name == "gt.txt" and names.is_file()
+    return [*map(class_name, read_text(names).splitlines())] if is_cvat else []
+
+
+def _mot_rows(lines: list[str], classes: list[str]) -> Iterator[tuple[int, Label]]:
+    """Lines of `frame,id,left,top,width,height[,counts,class,...]`, with frames from 1.
+
+    Pixels count from 1 too, except in CVAT's files.
+    """
+    origin, kinds = 0 if classes else 1, {str(k): kind for k, kind in enumerate(classes, 1)}
     columns = ("frame", "id", "left", "top", "width", "height", "the seventh cell")
     for number, line in enumerate(lines, 1):
         if not any(cells := _mot_cells(line)):
@@ -141,7 +152,8 @@ def _mot_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:
             raise ValueError(f"line {number}: MOT's frames count from 1, and no size is negative")
         if counts != [0]:
             name = f"{identity:.0f}" * (identity >= 0)
-            yield int(frame), Label.from_corner(left - 1, top - 1, width, height, name)
+            box, kind = (left - origin, top - origin, width, height), "".join(cells[7:8])
+            yield int(frame), Label.from_corner(*box, name, kinds.get(kind, ""))
 
 
 def _hui_rows(lines: list[str]) -> Iterator[tuple[int, Label]]:

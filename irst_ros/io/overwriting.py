@@ -13,21 +13,21 @@ def result_file(bag: Path) -> Path:
 
 
 def is_own_result(path: Path) -> bool:
-    """Whether `irst detect` wrote this under this name, and nobody has changed it since."""
+    """Whether `irst` wrote this under this name, and nobody has changed it since."""
     if path.is_dir():
         file = result_file(path)
         own = {file, receipt_of(file), path / "metadata.yaml"}
         return set(path.iterdir()) <= own and is_unedited(file)
-    if path.suffix.lower() == ".csv":
+    if path.suffix.lower() in (".csv", ".geojson", ".html"):
         return is_unedited(path)
     return annotated_name(path) == tag_for(path)
 
 
-def refuse_replacing(output: Path) -> None:
+def refuse_replacing(output: Path, command: str = "detect") -> None:
     is_empty = output.is_file() and not output.stat().st_size
     if output.exists() and not is_empty and not is_own_result(output):
         raise InputError(
-            f"{output} exists, and is not an unedited result of `irst detect`;"
+            f"{output} exists, and is not an unedited result of `irst {command}`;"
             " choose another name, or delete it"
         )
 

@@ -108,6 +108,11 @@ def ignore_places(sequence: Path) -> list[Path]:
     return _places(sequence, ".ignore.csv", ".ignore.CSV")
 
 
+def reviewed_label_place(sequence: Path) -> Path:
+    """For a review's labels. They cannot replace a file beside the sequence, which comes first."""
+    return _places(sequence, ".csv")[-1]
+
+
 def find_labels(sequence: Path) -> Path | None:
     return next(filter(_holds_labels, label_places(sequence)), None)
 

@@ -4,6 +4,8 @@ import contextlib
 import zlib
 from pathlib import Path
 
+from irst_ros.files import write_atomically
+
 
 def receipt_of(file: Path) -> Path:
     return file.with_name(f".{file.name}.irst")
@@ -13,6 +15,11 @@ def is_unedited(file: Path) -> bool:
     with contextlib.suppress(OSError):
         return receipt_of(file).read_bytes() == _text(zlib.crc32(file.read_bytes()))
     return False
+
+
+def write_with_receipt(file: Path, content: bytes) -> None:
+    write_atomically(file, content)
+    write_atomically(receipt_of(file), _text(zlib.crc32(content)))
 
 
 class Receipt:

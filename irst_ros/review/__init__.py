@@ -1,0 +1,1 @@
+"""Lists the tracks of unlabelled recordings, with a page on which they become labels."""

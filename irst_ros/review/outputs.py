@@ -1,0 +1,36 @@
+"""Writes a review's three files, once it is sure that nothing would be lost."""
+
+from pathlib import Path
+
+from irst_ros.errors import InputError
+from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
+from irst_ros.io.paths import reviewed_label_place
+from irst_ros.io.receipts import write_with_receipt
+from irst_ros.review.page import render_page
+from irst_ros.review.recording import Recording
+from irst_ros.review.tables import as_csv, as_geojson, row_of
+from irst_ros.settings import Settings
+
+PAGE, TABLE, MAP = "review.html", "tracks.csv", "tracks.geojson"
+
+
+def prepare_outputs(folder: Path, sequences: list[Path]) -> None:
+    """Call it before the work, so that a refusal is quick."""
+    owners: dict[Path, Path] = {}
+    for sequence in sequences:
+        if (other := owners.setdefault(reviewed_label_place(sequence), sequence)) != sequence:
+            raise InputError(f"{other} and {sequence} would share their labels; rename one")
+    refuse_shadowing(folder, *sequences)
+    for name in (PAGE, TABLE, MAP):
+        refuse_shadowing(folder / name, *sequences)
+        refuse_replacing(folder / name, "review")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def write_outputs(
+    folder: Path, recordings: dict[str, Recording], errors: dict[str, str], settings: Settings
+) -> None:
+    rows = [row_of(name, track.facts) for name, r in recordings.items() for track in r.tracks]
+    write_with_receipt(folder / TABLE, as_csv(rows).encode(errors="replace"))
+    write_with_receipt(folder / MAP, as_geojson(rows).encode())
+    write_with_receipt(folder / PAGE, render_page(recordings, errors, settings))

@@ -1,0 +1,67 @@
+"""tracks.csv and tracks.geojson"""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from irst_ros.review.history import Facts
+
+Row = dict[str, Any]
+COLUMNS = (
+    *("recording", "track_id", "class", "start", "end", "first_frame", "last_frame"),
+    *("start_stamp", "detections", "best_score", "x", "y", "w", "h", "speed"),
+    *("intensity", "temperature", "azimuth", "elevation"),
+    *("position_x", "position_y", "position_z", "latitude", "longitude", "alert", "zones"),
+)
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def row_of(recording: str, facts: Facts) -> Row:
+    """Unknown values are None."""
+    best, first, last = facts.best, facts.first, facts.last
+    bearing, position = best.bearing, best.position
+    values = [
+        *(recording, facts.track_id, facts.kind),
+        *_rounded(3, first.seconds, last.seconds),
+        *(first.frame, last.frame, *_rounded(6, first.stamp), facts.detections),
+        *_rounded(4, facts.best_score),
+        *_rounded(2, best.x, best.y, facts.width, facts.height, facts.speed),
+        *_rounded(4, facts.intensity),
+        *_rounded(2, facts.temperature),
+        *_rounded(6, *((bearing.azimuth, bearing.elevation) if bearing else [None] * 2)),
+        *_rounded(3, *(position.point if position else [None] * 3)),
+        *_rounded(8, *((position and position.degrees) or [None] * 2)),
+        *(int(facts.alert), "; ".join(facts.zones)),
+    ]
+    return dict(zip(COLUMNS, values, strict=True))
+
+
+def as_csv(rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([COLUMNS, *(map(_as_cell, row.values()) for row in rows)])
+    return text.getvalue()
+
+
+def as_geojson(rows: Iterable[Row]) -> str:
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]},
+            "properties": row,
+        }
+        for row in rows
+        if row["latitude"] is not None
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False) + "\n"
+
+
+def _rounded(digits: int, *values: float | None) -> list[float | None]:
+    return [None if value is None else round(float(value), digits) for value in values]
+
+
+def _as_cell(value: object) -> object:
+    """A spreadsheet would run a name that begins like a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS)
+    return f"'{value}" if is_formula else value
