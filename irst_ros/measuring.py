@@ -12,8 +12,9 @@ from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.detector import Detector
 from irst_ros.detection.heatmap import Heatmap
+from irst_ros.detection.verdicts import Verdicts, doubt_faint
 from irst_ros.errors import InputError
-from irst_ros.imaging.blobs import object_at, prominence, signal_to_clutter, tighten
+from irst_ros.imaging.blobs import contrast_and_clutter, object_at, prominence, tighten
 from irst_ros.imaging.front_end import Picture
 from irst_ros.settings import Settings
 from irst_ros.tracking.kalman import log_density
@@ -44,6 +45,7 @@ class Measurer:
         and its last one moves along with it."""
 
     def clear(self) -> None:
+        self._responses, self.latest_responses = {}, {}
         if self._memory is not None:
             self._memory.clear()
 
@@ -64,9 +66,11 @@ class Measurer:
             for roi, place in itertools.compress(zip(asking, places.tolist(), strict=True), extra)
         ]
         candidates = np.vstack([peaks, *sought])
-        rows, kinds = candidates.copy(), [TARGET] * len(candidates)
-        if heatmap is not None:
-            rows, kinds = self._detector.verify(picture, heatmap, candidates)
+        rows, moving, kinds = (
+            Verdicts.unverified(candidates, candidates[:, 5])
+            if heatmap is None
+            else self._detector.verify(picture, heatmap, candidates)
+        )
         likeness: list[dict[int, float]] = [{} for _ in rows]
         for roi, place in zip(asking, places, strict=True):
             self._fall_back_on_appearance(picture, roi, place, candidates, rows)
@@ -81,7 +85,9 @@ class Measurer:
             np.zeros(len(rows)) if heatmap is None else self._detector.scenery_velocities(rows)
         )
         return [
-            self._measurement(picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k])
+            self._measurement(
+                picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], moving[k]
+            )
             for k in self._detector.one_per_target(rows)
             if rows[k, 5] > HOPELESS or max(likeness[k].values(), default=0) > 0
         ]
@@ -160,13 +166,21 @@ class Measurer:
         kind: str,
         likeness: dict[int, float],
         scenery: Array | float = 0.0,
+        moving: float = UNJUDGED,
     ) -> Measurement:
         x, y, width, height, sign, log_odds = row
         if (size := max(width, height)) > WIDE_PIXELS and log_odds > 0:
             # The networks see a compressed picture, in which a wide, soft target looks wider still.
-            *_, across, down = tighten(picture.intensity, (x, y, 1.5 * size, 1.5 * size), int(sign))
+            *middle, across, down = tighten(
+                picture.intensity, (x, y, 1.5 * size, 1.5 * size), int(sign)
+            )
+            if size < 2.5 * WIDE_PIXELS and kind == TARGET:  # its hottest part is its steadiest
+                x, y = middle
             if 0.6 < max(across, down) / size < 1.2:
                 width, height = across, down
+        contrast, clutter = contrast_and_clutter(picture.intensity, (x, y, width, height))
+        if picture.is_8_bit:
+            log_odds, moving = doubt_faint(log_odds, moving, contrast)
         return Measurement(
             next(self._serials),
             x,
@@ -177,9 +191,10 @@ class Measurer:
             int(sign),
             log_odds,
             kind,
-            signal_to_clutter(picture.intensity, (x, y, width, height)),
+            contrast / clutter,
             likeness,
             scenery,
+            float(moving),
         )
 
 

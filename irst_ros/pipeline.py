@@ -56,9 +56,7 @@ class Pipeline:
 
     def new_tracker(self, settings: Settings) -> Tracker:
         """One to replay this pipeline's scans to."""
-        architecture = self._detector.architecture
-        model = ScoreModel.bundled(architecture.has_verifier)
-        return Tracker(settings, architecture.score_gain, model)
+        return Tracker(settings, ScoreModel.bundled(self._detector.architecture.has_verifier))
 
     def process(
         self,

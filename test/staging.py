@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from irst_ros.simulation.scenes import make_scene
 from irst_ros.simulation.sprites import Sprite
 
 SIDE = 192
+ONE_STAGE = str(Path(__file__).with_name("version-1") / "fast.safetensors")
 CLEAR_SKY = 5
 """The seed of a sky with no clouds."""
 

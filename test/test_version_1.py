@@ -7,12 +7,11 @@ import pytest
 from staging import footage, identity_f1, ids, ordinary, run, score, target
 
 from irst_ros import InputError, Pipeline, Settings
-from irst_ros.detection.architecture import BUNDLED, read_detector
+from irst_ros.detection.architecture import read_detector
 from irst_ros.settings import load_settings
 
 FILES = Path(__file__).with_name("version-1")
-WEIGHTS = str(BUNDLED)
-"""The default weights are still the file of that release. Keep a copy here when they change."""
+WEIGHTS = str(FILES / "fast.safetensors")
 
 
 def test_its_parameter_file_gives_the_same_history_in_seconds():

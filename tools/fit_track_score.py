@@ -34,42 +34,41 @@ from irst_ros.simulation.trials import KINDS, trial
 from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.score import ScoreModel, bundled_file, track_features
 from irst_ros.tracking.tracker import Tracker
-from irst_ros.training.footage import HELD_OUT_STILLS, held_out_sequences
 from irst_ros.training.recipe import read_recipe
+from irst_ros.training.sources import HELD_OUT_STILLS, held_out_sequences
 
 FIRST_SEED, RIDGE, REAL_WEIGHT = 100, 1e-4, 4.0
 FALSE_ALARM_COST = 2
 TRIALS = {"formation": 1, "faint": 10, "slow-100": 1, "slow-30": 3, "pan-tilt": 6, "empty": 6}
-TRIALS |= {"hovering": 6}
-NEED_A_VERIFIER = ("snow", "parallax", "pan-tilt", "black-hot")
+TRIALS |= {"hovering": 6, "ground": 12, "near": 8}
+NEED_A_VERIFIER = ("snow", "parallax", "pan-tilt", "black-hot", "near")
 """No tracker can mend these for one stage, and trying makes it slow to report everywhere."""
 STEPS = {"isolated_at_rest": 0.5, "bias": 0.5, "first": 1.0, "movement": 0.5, "cold_at_rest": 0.5}
+STEPS |= {"carried": 1.0}
 """Of the search. The other weights multiply log-odds, and take steps of 0.2."""
 
 
 class Case(NamedTuple):
     recording: list[Recorded]
     labels: Labels
-    gain: float
     weight: float = 1.0
 
 
 def validation_set(data: Path, pipeline: Pipeline) -> Iterator[Case]:
     architecture = read_detector(pipeline.settings.detector.weights).architecture
-    gain, beyond = architecture.score_gain, () if architecture.has_verifier else NEED_A_VERIFIER
+    beyond = () if architecture.has_verifier else NEED_A_VERIFIER
     for path in held_out_sequences(read_recipe("fast"), find_sequences([data])):
         labels = required_labels(sequence := open_sequence(path), Choices())
-        yield Case(list(record(pipeline, sequence)), labels, gain, REAL_WEIGHT)
+        yield Case(list(record(pipeline, sequence)), labels, REAL_WEIGHT)
     stills = files_in(data / "backgrounds", IMAGE_SUFFIXES)
     stills = stills[-(len(stills) // HELD_OUT_STILLS) :]
     for kind in (kind for kind in KINDS if kind not in beyond):
         for seed in range(FIRST_SEED, FIRST_SEED + TRIALS.get(kind, 4)):
             still = read_image(stills[(7 * seed + 5 * len(kind)) % len(stills)])
-            ground = Scene([np.atleast_3d(still)[..., 0].copy()]) if seed % 3 == 0 else None
+            is_real = seed % 3 == 0 or kind == "ground"
+            ground = Scene([np.atleast_3d(still)[..., 0].copy()]) if is_real else None
             labels = Labels()
-            yield Case(
-                list(record(pipeline, trial(kind, seed, ground).frames(labels))), labels, gain
-            )
+            yield Case(list(record(pipeline, trial(kind, seed, ground).frames(labels))), labels)
 
 
 def verdicts(found: list[Detection], labels: Labels, number: int) -> list[tuple[int, str | None]]:
@@ -85,7 +84,7 @@ def verdicts(found: list[Detection], labels: Labels, number: int) -> list[tuple[
 def cost(case: Case, settings: Settings, model: ScoreModel) -> float:
     """Errors for each label. A false alarm counts more than a miss, and a second id less."""
     pairs: Counter[tuple[int, str | None]] = Counter()
-    results = replay(Tracker(settings, case.gain, model), case.recording)
+    results = replay(Tracker(settings, model), case.recording)
     for (number, _, _), found in zip(case.recording, results, strict=True):
         pairs.update(verdicts(found, case.labels, number) if found else ())
     false_alarms = sum(count for (_, label), count in pairs.items() if label is None)
@@ -120,8 +119,8 @@ def fit_confidence(cases: list[Case], settings: Settings, model: ScoreModel) -> 
         return track.is_established or track.score >= settings.tracker.confirm_evidence
 
     rows = []
-    for recording, labels, gain, weight in cases:
-        tracker = Tracker(settings, gain, model)
+    for recording, labels, weight in cases:
+        tracker = Tracker(settings, model)
         for number, _, scan in recording:
             tracks = [t for t in tracker.replay(scan) if _may_be_reported(t)] if scan else []
             table = np.column_stack(np.broadcast_arrays(*track_features(tracks).values()))

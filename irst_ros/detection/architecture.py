@@ -8,12 +8,11 @@ from pydantic import Field
 from irst_ros.models.weights import Blueprint, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "fast.safetensors"
-NAMED = {"": BUNDLED, "two-stage": BUNDLED.with_name("two-stage.safetensors")}
 
 
 class Architecture(Blueprint):
     kind = "detector"
-    version_1: ClassVar[dict[str, Any]] = {"stages": 1, "score_gain": 2.5}
+    version_1: ClassVar[dict[str, Any]] = {"stages": 1}
 
     preset: Literal["fast", "paper"] = "fast"
     stages: Literal[1, 2] = 2
@@ -25,10 +24,6 @@ class Architecture(Blueprint):
     """These two are for ablations of `fast`."""
     classes: tuple[Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")], ...] = ()
     """Kinds of still object that the two stages know, besides moving targets."""
-    score_offset: float = 0.0
-    """Added to a target's log-odds, so that scores are calibrated."""
-    score_gain: float = Field(default=1.0, gt=0)
-    """Makes log-odds of the network's margin over the threshold. The focal loss shrinks it."""
 
     @property
     def geometric(self) -> bool:
@@ -68,5 +63,5 @@ DetectorWeights = Weights[Architecture]
 
 
 def read_detector(path: str = "") -> DetectorWeights:
-    """The weights at `path`, or bundled ones: the default for no path, or `two-stage`."""
-    return read_weights(NAMED.get(path) or Path(path).expanduser(), Architecture)
+    """The weights at `path`, or the bundled ones for no path."""
+    return read_weights(Path(path).expanduser() if path else BUNDLED, Architecture)

@@ -14,8 +14,11 @@ from irst_ros.imaging.conditioning import COARSE
 SIDE = 24
 TARGET_CELLS = 12
 """A larger candidate is shrunk to this."""
+LOOK_SIDE, LOOK_CELLS = 32, 18
+"""The same two, for the crops that show its appearance."""
 BATCH = 8
-_OFFSETS = np.stack(np.meshgrid(*[np.arange(SIDE, dtype=np.float32) - SIDE // 2] * 2), 2)
+MOVING, BOX, FLYER = 0, slice(1, 5), 5
+"""The columns of the verifier's answer. Each class's logit follows the last."""
 # OpenCV's remap takes fewer than 2**15 rows.
 _MOST_AT_ONCE = 2**15 // (2 * SIDE) - 1
 
@@ -23,35 +26,44 @@ _MOST_AT_ONCE = 2**15 // (2 * SIDE) - 1
 def crop_grids(candidates: Array) -> Array:
     """The pixels (N, 2 × SIDE, SIDE, 2) that are sampled: close above, and around below."""
     centres, cells = _placement(candidates)
-    scales = np.column_stack([cells, cells + COARSE - 1]).astype(np.float32)
-    grids = scales[:, :, None, None, None] * _OFFSETS
-    for axis in (0, 1):
-        grids[..., axis] += centres[:, axis, None, None, None].astype(np.float32)
-    return grids.reshape(-1, 2 * SIDE, SIDE, 2)
+    steps = np.column_stack([cells, cells + COARSE - 1]).ravel()
+    return _grids(centres.repeat(2, 0), steps, SIDE).reshape(-1, 2 * SIDE, SIDE, 2)
 
 
 def cut_planes(planes: Sequence[Array] | Array, grids: Array) -> Array:
     """Crops (N, planes, rows, columns); NaN beyond the frame."""
-    crops = np.empty((len(planes), *grids.shape[:3]), np.float32)
+    crops, side = np.empty((len(planes), *grids.shape[:3]), np.float32), grids.shape[2]
     for start in range(0, len(grids), _MOST_AT_ONCE):
         part = slice(start, start + _MOST_AT_ONCE)
-        places = grids[part].reshape(-1, SIDE, 2)
+        places = grids[part].reshape(-1, side, 2)
         for plane, out in zip(planes, crops[:, part], strict=True):
             cv2.remap(
-                plane, places, None, cv2.INTER_LINEAR, out.reshape(-1, SIDE), borderValue=(np.nan,)
+                plane, places, None, cv2.INTER_LINEAR, out.reshape(-1, side), borderValue=(np.nan,)
             )
     return crops.swapaxes(0, 1)
 
 
-def cut_intensity(intensity: Array, coarse: Array, level: float, grids: Array) -> Array:
-    """Crops (N, 1, 2 × SIDE, SIDE) in clutter levels, each about its own mean."""
-    close = cut_planes([intensity], grids[:, :SIDE])
-    around = cut_planes([coarse], (grids[:, SIDE:] - (COARSE - 1) / 2) / COARSE)
-    both = np.concatenate([close, around], 1)
-    seen = np.isfinite(both)
-    means = np.where(seen, both, 0).sum((2, 3)) / np.maximum(seen.sum((2, 3)), 1)
-    both -= means[..., None, None].astype(np.float32)
-    return (both / np.float32(level)).clip(-5000, 5000).reshape(-1, 1, 2 * SIDE, SIDE)
+def cut_looks(
+    intensity: Array, coarse: Array, level: float, candidates: Array, margin: int = 0
+) -> Array:
+    """Crops (N, 2, LOOK_SIDE, LOOK_SIDE), close and around, in clutter levels above the background.
+
+    The `coarse` picture may reach `margin` pixels further on each side than the fine one.
+    """
+    centres, _ = _placement(candidates)
+    cells = np.maximum(candidates[:, 2:4].max(1) / LOOK_CELLS, 1)
+    in_coarse = (centres + margin - (COARSE - 1) / 2) / COARSE
+    wider = (cells + (COARSE - 1) * np.sqrt(cells)) / COARSE
+    close = cut_planes([intensity], _grids(centres, cells, LOOK_SIDE))
+    if (large := cells > 0.7 * COARSE).any():  # from the fine picture, their thin parts would alias
+        grids = _grids(in_coarse[large], cells[large] / COARSE, LOOK_SIDE)
+        close[large] = cut_planes([coarse], grids)
+    looks = np.concatenate([close, cut_planes([coarse], _grids(in_coarse, wider, LOOK_SIDE))], 1)
+    ordered = np.sort(close[:, 0, ::4, ::4].reshape(len(close), -1))  # NaN comes last
+    median = ordered[np.arange(len(close)), np.isfinite(ordered).sum(1) // 2]
+    looks -= median[:, None, None, None]
+    looks /= np.float32(level)
+    return looks.clip(-5000, 5000, out=looks)
 
 
 def facts_of(candidates: Array) -> Array:
@@ -68,6 +80,13 @@ def decode_boxes(codes: Array, candidates: Array) -> Array:
     centres, cells = _placement(candidates)
     sizes = 6 * cells[:, None] * np.exp(codes[:, 2:].clip(-2, 2))
     return np.hstack([centres + 2 * cells[:, None] * codes[:, :2], sizes])
+
+
+def _grids(centres: Array, steps: Array, side: int) -> Array:
+    along = steps[:, None, None] * (np.arange(side) - side // 2) + centres[:, :, None]
+    grids = np.empty((len(centres), side, side, 2), np.float32)
+    grids[..., 0], grids[..., 1] = along[:, 0, None], along[:, 1, :, None]
+    return grids
 
 
 def _placement(candidates: Array) -> tuple[Array, Array]:

@@ -9,24 +9,24 @@ from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import read_detector
 from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_cpu
-from irst_ros.detection.heatmap import Heatmap, strongest_apart
+from irst_ros.detection.heatmap import Heatmap, is_part, strongest_apart
 from irst_ros.detection.history import History
+from irst_ros.detection.large import large_candidates
+from irst_ros.detection.verdicts import Verdicts, fuse
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import COARSE
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.motion import Motion
 from irst_ros.settings import DetectorSettings
-from irst_ros.tracking.measurements import TARGET
 
 logger = logging.getLogger(__name__)
 
 LEAST_LOGIT, LIKELY_LOGIT = -3.0, -0.5
-VERIFIER_WEIGHT, PROPOSER_WEIGHT = 0.8, 0.8
-"""The stages err in different places. These weights gave the fewest errors on validation."""
-LEAST_PROPOSED = -0.5
-"""The proposer is poor at faint targets, so a lower logit counts no further against one."""
-LONG_SHOTS = 12
-"""Besides the likely peaks, so many of the next best are verified."""
+LONG_SHOTS, LARGE_SHOTS = 8, 2
+"""Besides the likely peaks, so many of the next best are verified, and so many wide blobs of each
+size."""
+OUTGROWN, WIDE_PIXELS = 1.3, 16.0
+"""A box that grows by this factor, to this size, is verified a second time."""
 RING = np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(-1, 2)
 RING_PIXELS = 22
 """Nearer than this, the flow may follow the target itself."""
@@ -90,37 +90,53 @@ class Detector:
                 "more than %d peaks (detector.max_candidates); keeping the strongest", limit
             )
             self._has_warned = True
-        peaks = peaks[picture.shows(peaks[:, :2]) & np.isin(peaks[:, 4], self._signs)][:limit]
+        peaks = peaks[self._is_wanted(picture, peaks)][:limit]
         peaks = peaks[: (peaks[:, 5] > LIKELY_LOGIT).sum() + LONG_SHOTS]
-        return peaks[strongest_apart(peaks, 2.0, 0.15)]
-
-    def verify(
-        self, picture: Picture, heatmap: Heatmap, candidates: Array
-    ) -> tuple[Array, list[str]]:
-        """The second stage: the rows with better boxes and calibrated log-odds, and classes."""
-        rows, kinds = candidates.copy(), [TARGET] * len(candidates)
+        peaks = peaks[strongest_apart(peaks, 2.0, 0.15)]
         if not self.architecture.has_verifier:
-            rows[:, 5] = np.maximum(rows[:, 5], heatmap.logits_at(rows[:, :2])[:, 0])
-        if not (self.architecture.has_verifier and len(rows)):
-            return rows, kinds
-        grids = crops.crop_grids(candidates)
-        pictures = picture.intensity, picture.coarse_intensity
-        intensity = crops.cut_intensity(*pictures, picture.level, grids)
+            return peaks
+        large = large_candidates(picture.coarse_intensity, LARGE_SHOTS)
+        large = large[self._is_wanted(picture, large)]
+        return np.vstack([peaks, np.column_stack([large, np.full(len(large), LEAST_LOGIT)])])
+
+    def _is_wanted(self, picture: Picture, rows: Array) -> Array:
+        return picture.shows(rows[:, :2]) & np.isin(rows[:, 4], self._signs)
+
+    def verify(self, picture: Picture, heatmap: Heatmap, candidates: Array) -> Verdicts:
+        """The second stage: better boxes, calibrated log-odds, and classes."""
+        proposed = heatmap.logits_at(candidates[:, :2])
+        if not (self.architecture.has_verifier and len(candidates)):
+            return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed[:, 0]))
         try:
-            verdicts = self.engine.verify(grids, intensity, crops.facts_of(candidates))
+            boxes, answers = self._ask(picture, candidates)
+            # A candidate on a wing is wrong, but its box may have led to the whole aircraft.
+            has_grown = boxes[:, 2:].max(1) > OUTGROWN * candidates[:, 2:4].max(1).clip(
+                crops.TARGET_CELLS / 2
+            )
+            again = np.flatnonzero(
+                has_grown & (answers[:, 0] < 0) & (boxes[:, 2:].max(1) > WIDE_PIXELS)
+            )[: crops.BATCH]
+            if len(again):
+                wholes, better = self._ask(picture, np.hstack([boxes, candidates[:, 4:]])[again])
+                gained = better[:, :2].max(1) > answers[again, :2].max(1)
+                boxes[again[gained]], answers[again[gained]] = wholes[gained], better[gained]
         except EngineFailure as error:  # its history is gone, so this frame gives nothing
             self._leave_the_gpu(error)
             self.restart(heatmap.shape, self._visible)
-            rows[:, 5] = -np.inf
-            return rows, kinds
-        logits = verdicts[:, [0, *(5 + index for index in self._classes)]].astype(float)
-        proposed = heatmap.logits_at(candidates[:, :2]).clip(LEAST_PROPOSED, None)
-        logits = VERIFIER_WEIGHT * logits + PROPOSER_WEIGHT * proposed
-        logits[:, 0] += self.architecture.score_offset
-        rows[:, :4], rows[:, 5] = crops.decode_boxes(verdicts[:, 1:5], candidates), logits.max(1)
-        rows[:, :2] = rows[:, :2].clip(0, np.array(heatmap.shape[::-1]) - 1)
-        logits[:, 0] = 0  # a class that is more likely than not names the object, even if it moves
-        return rows, [(TARGET, *self._settings.still_targets)[k] for k in logits.argmax(1)]
+            return Verdicts.unverified(candidates, np.full(len(candidates), -np.inf))
+        return fuse(boxes, candidates[:, 4], answers, proposed, self._settings.still_targets)
+
+    def _ask(self, picture: Picture, candidates: Array) -> tuple[Array, Array]:
+        """The verifier's boxes, and its logits: moving, a flyer, and each class that counts."""
+        pictures = picture.intensity, picture.coarse_intensity
+        looks = crops.cut_looks(*pictures, picture.level, candidates)
+        answers = self.engine.verify(
+            crops.crop_grids(candidates), looks, crops.facts_of(candidates)
+        )
+        boxes = crops.decode_boxes(answers[:, crops.BOX], candidates)
+        boxes[:, :2] = boxes[:, :2].clip(0, np.array(picture.intensity.shape[::-1]) - 1)
+        columns = [crops.MOVING, crops.FLYER, *(crops.FLYER + 1 + k for k in self._classes)]
+        return boxes, answers[:, columns].astype(float)
 
     def scenery_velocities(self, rows: Array) -> Array:
         """(N, RING, 2): how parallax and wind move the scenery on a ring around each row."""
@@ -134,7 +150,8 @@ class Detector:
     def one_per_target(self, rows: Array) -> list[int]:
         """The verified rows that do not lie on a stronger one's body, wings or tail."""
         reach = (3.0, 0.35) if self.architecture.has_verifier else (4.0, 0.6)
-        return strongest_apart(rows, *reach).tolist()
+        wholes = np.flatnonzero(~is_part(rows))
+        return wholes[strongest_apart(rows[wholes], *reach)].tolist()
 
     def _predict(
         self, history: History, sign: int, picture: Picture, motion: Motion, seconds: float

@@ -62,6 +62,15 @@ def sigmoid(logits: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
+def is_part(rows: Array) -> Array:
+    """Which rows lie inside the box of a likely object of twice their size or more, and are
+    not much likelier than it."""
+    size, likely = rows[:, 2:4].max(1), rows[:, 5] > 0
+    inside = (np.abs(rows[:, None, :2] - rows[likely, :2]) < 0.55 * rows[likely, 2:4]).all(2)
+    is_rival = rows[likely, 5] > rows[:, 5:6] - 2
+    return np.asarray((inside & is_rival & (2 * size[:, None] < size[likely])).any(1))
+
+
 def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
     """The indices of the rows that lie further than `pixels` + `sizes` from any stronger one."""
     order = np.argsort(-rows[:, 5], kind="stable")

@@ -1,5 +1,7 @@
 """Measures a hot object directly from the pixels."""
 
+import functools
+
 import cv2
 import numpy as np
 
@@ -19,17 +21,22 @@ def tighten(picture: Array, box: Box, sign: int = 1) -> Box:
     if min(patch.shape) < 3:
         return box
     patch = cv2.GaussianBlur(sign * patch, (3, 3), 0.6)
-    patch -= np.median(_rim(patch))
+    rim = np.sort(_rim(patch))
+    patch -= rim[len(rim) // 2]
     # Clutter reaches in from the box's edge; the target is near its middle.
-    window = np.outer(*(np.hanning(side + 2)[1:-1] for side in patch.shape))
-    peak = np.unravel_index((patch * window).argmax(), patch.shape)
+    peak = divmod(int((patch * _hann(*patch.shape)).argmax()), patch.shape[1])
     if patch[peak] <= 0:
         return x, y, width / 2, height / 2
     _, regions = cv2.connectedComponents((patch >= 0.45 * patch[peak]).astype(np.uint8))
-    rows, columns = np.nonzero(regions == regions[peak])
-    weights = patch[rows, columns]
-    x, y = left + np.average(columns, weights=weights), top + np.average(rows, weights=weights)
-    return float(x), float(y), float(np.ptp(columns) + 1), float(np.ptp(rows) + 1)
+    own = regions == regions[peak]
+    moments, (_, _, width, height) = cv2.moments(patch * own), cv2.boundingRect(own.view(np.uint8))
+    x, y = left + moments["m10"] / moments["m00"], top + moments["m01"] / moments["m00"]
+    return x, y, float(width), float(height)
+
+
+@functools.lru_cache(512)
+def _hann(rows: int, columns: int) -> Array:
+    return np.outer(np.hanning(rows + 2)[1:-1], np.hanning(columns + 2)[1:-1]).astype(np.float32)
 
 
 def object_at(picture: Array, x: float, y: float) -> Box:
@@ -56,16 +63,21 @@ def object_at(picture: Array, x: float, y: float) -> Box:
 
 
 def signal_to_clutter(picture: Array, box: Box) -> float:
-    """The object's peak contrast, in deviations of a ring 5 px outside its box."""
+    contrast, clutter = contrast_and_clutter(picture, box)
+    return contrast / clutter
+
+
+def contrast_and_clutter(picture: Array, box: Box) -> tuple[float, float]:
+    """The object's peak against a ring 5 px outside its box, and that ring's deviation."""
     x, y, width, height = box
     inner, _, _ = _cut(picture, box)
     outer, _, _ = _cut(picture, (x, y, width + 10, height + 10))
     if inner.size == 0:
-        return 0.0
+        return 0.0, 1.0
     mean, deviation = (value.item() for value in cv2.meanStdDev(_rim(outer)))
     low, high, _, _ = cv2.minMaxLoc(inner)
     contrast = max(high - mean, mean - low)
-    return contrast / max(deviation, contrast / 1000, 1e-12)
+    return contrast, max(deviation, contrast / 1000, 1e-12)
 
 
 def prominence(picture: Array, box: Box, sign: int, level: float) -> float:

@@ -37,6 +37,7 @@ class Picture:
     shrink: int
     """How many times smaller the thumbnail is."""
     is_flat: bool
+    is_8_bit: bool
     visible: Array | None
     """Where the mask lets the camera see."""
     origin: Array
@@ -93,6 +94,8 @@ class FrontEnd:
     def __call__(self, frame: Array) -> Picture:
         """`frame` is float32, and is used up."""
         intensity = np.ascontiguousarray(frame[self._window])
+        sample = intensity[::31, ::31]
+        is_8_bit = bool((sample == sample.round().clip(0, 255)).all())
         if self._negates:
             np.negative(intensity, out=intensity)
         self.defects.repair(intensity)
@@ -111,6 +114,7 @@ class FrontEnd:
             small,
             shrink,
             low == high,
+            is_8_bit,
             self.visible,
             self.origin,
             self._source_shape,

@@ -12,6 +12,11 @@ def translation(x: float, y: float) -> Array:
     return np.array([[1.0, 0.0, x], [0.0, 1.0, y], [0.0, 0.0, 1.0]])
 
 
+def enlargement(factor: int) -> Array:
+    """From the pixels of a picture that was shrunk by whole blocks to the full picture's."""
+    return translation((factor - 1) / 2, (factor - 1) / 2) @ np.diag([factor, factor, 1.0])
+
+
 def transform(homography: Array, points: Array) -> Array:
     """Map points (N, 2) through one homography (3, 3), or through each of (K, 3, 3)."""
     mapped = points @ homography[..., :2].swapaxes(-1, -2) + homography[..., None, :, 2]

@@ -5,10 +5,10 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.imaging.conditioning import COARSE
-from irst_ros.imaging.geometry import translation, warp
+from irst_ros.imaging.geometry import enlargement, warp
 
 SMALLEST_SIDE = 16
-_ENLARGE = translation((COARSE - 1) / 2, (COARSE - 1) / 2) @ np.diag([COARSE, COARSE, 1.0])
+_ENLARGE = enlargement(COARSE)
 
 
 class LocalMotion:

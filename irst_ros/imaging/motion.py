@@ -9,7 +9,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.imaging.corners import CELLS, Corners, choose_corners, learn_fixed
 from irst_ros.imaging.front_end import Picture
-from irst_ros.imaging.geometry import centre_of, transform, translation
+from irst_ros.imaging.geometry import centre_of, enlargement, transform, translation
 
 # Distances are in the thumbnail's pixels.
 FEWEST_INLIERS = 6
@@ -82,7 +82,7 @@ class MotionEstimator:
             if travelled > MOVED_PIXELS:
                 learn_fixed(self._fixed, self._keyframe, thumbnail)
             self._set_keyframe(picture)
-        enlarge = translation((factor - 1) / 2, (factor - 1) / 2) @ np.diag([factor, factor, 1.0])
+        enlarge = enlargement(factor)
         to_previous = enlarge @ self._step @ np.linalg.inv(enlarge)
         return Motion(to_previous, fit.quality, is_known, error=factor * fit.error)
 

@@ -34,8 +34,8 @@ class Body:
     peak: Callable[[float], float]
     is_target: bool = True
     growth: Callable[[float], float] = lambda time: 1.0
-    may_hover: bool = True
-    """Whether it could be told from clutter even at rest."""
+    is_flyer: bool | None = True
+    """Whether one picture shows that it is in the air; None where that is open to doubt."""
 
 
 @dataclass
@@ -63,11 +63,13 @@ class Flight:
         """The homography from a frame's pixels to those of frame 0, for static things."""
         return self._pose(time)[1]
 
-    def render(self, time: float, origin: Array = ORIGIN) -> Array:
-        """The frame at `time`; `origin` moves the window over an endless sensor."""
+    def render(self, time: float, origin: Array = ORIGIN, margin: int = 0) -> Array:
+        """The frame at `time`. `origin` moves the window over an endless sensor, and `margin`
+        widens it on each side."""
+        origin, shape = origin - margin, (self.shape[0] + 2 * margin, self.shape[1] + 2 * margin)
         to_picture, to_ground = self._pose(time)
         picture, window = self.scene.pictures[self.picture_at(time)], translation(*origin)
-        image = warp(picture, to_picture @ window, self.shape, borderMode=cv2.BORDER_REFLECT)
+        image = warp(picture, to_picture @ window, shape, borderMode=cv2.BORDER_REFLECT)
         image = image.astype(np.float32, copy=False) * self.contrast + 110 * (1 - self.contrast)
         for layer in self.layers:
             layer.draw(image, time, to_ground @ window)

@@ -25,10 +25,10 @@ class BurntIn:
         self._shadow = rng.random() < 0.25
         self._softness = rng.choice([0.1, rng.uniform(0.4, 0.9)])
         self._tick = log_uniform(rng, 2, 40)
-        self._data_rows = int(rng.choice([1, 1, 2, 3])) * (rng.random() < 0.4)
+        self.data_rows = int(rng.choice([1, 1, 2, 3])) * (rng.random() < 0.4)
         self._data_share = log_uniform(rng, 0.02, 0.4)
         self._lines = [
-            (rng.integers((-30, 0), shape[::-1]), rng.random() ** 2, rng.integers(1, 14))
+            (rng.integers((-30, 0), shape[::-1]), rng.random() ** 2, rng.integers(3, 14))
             for _ in range(rng.integers(1, lines + 1))
         ]
         self._reticle = np.zeros(shape, np.uint8)
@@ -51,11 +51,11 @@ class BurntIn:
         if self._flips:  # black on what is bright, and so restless where the scene is in between
             ink = 255.0 * (cv2.blur(image, (3, 3)) < np.median(image[::8, ::8]) + self._bias)
         image += (ink - image) * mask
-        if self._data_rows and not origin[1]:
+        if self.data_rows and not origin[1]:
             rng = np.random.default_rng([self._seed, round(time) % 2**32])
-            bits = rng.random((self._data_rows, image.shape[1] // 2 + 1))
+            bits = rng.random((self.data_rows, image.shape[1] // 2 + 1))
             levels = 255 * (1 - bits / self._data_share).clip(0) ** 0.5
-            image[: self._data_rows] = levels.repeat(2, 1)[:, : image.shape[1]]
+            image[: self.data_rows] = levels.repeat(2, 1)[:, : image.shape[1]]
 
     def _draw_mask(self, tick: int) -> Array:
         steady = np.random.default_rng(self._seed)

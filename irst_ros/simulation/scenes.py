@@ -76,10 +76,22 @@ def make_scene(rng: np.random.Generator, side: int = 640, sky: float | None = No
     return Scene([picture.clip(0, 255)], sky=is_sky)
 
 
+def as_clouds(rng: np.random.Generator, still: Scene) -> Scene:
+    """A still without its details passes for an overcast sky, in more forms than noise has."""
+    picture = still.pictures[0]
+    small = cv2.resize(picture, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
+    small = cv2.GaussianBlur(
+        cv2.medianBlur(small, 5).astype(np.float32), (0, 0), rng.uniform(0.6, 2)
+    )
+    clouds = cv2.resize(small, picture.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    return Scene([clouds * np.float32(rng.uniform(0.3, 0.8))], sky=np.ones(picture.shape, bool))
+
+
 def _sky(rng: np.random.Generator, side: int) -> Array:
     clouds = fractal(rng, side, rng.uniform(0.7, 1.2), rng.uniform(1, 3)) - rng.uniform(-1, 1.5)
     edge = np.tanh(clouds.clip(0) * log_uniform(rng, 0.5, 12))
-    return 50 + log_uniform(rng, 4, 50) * (edge + 0.4 * clouds.clip(0))
+    billows = rng.random() * np.abs(fractal(rng, side, rng.uniform(0.5, 1), 1.3))
+    return 40 + log_uniform(rng, 4, 70) * (edge * (1 - 0.3 * billows) + 0.4 * clouds.clip(0))
 
 
 def _ground(rng: np.random.Generator, side: int) -> Array:

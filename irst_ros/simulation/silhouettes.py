@@ -8,7 +8,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.imaging.geometry import centre_of, translation, warp
 from irst_ros.simulation.randomness import log_uniform, rotation
-from irst_ros.simulation.textures import streak
+from irst_ros.simulation.textures import fractal, streak
 
 SIDE = 128
 
@@ -33,6 +33,18 @@ class Silhouette:
         self._turn = rotation(rng.normal(0, 0.15 if rng.random() < 0.85 else 1))
         self._extent = np.hypot(np.abs(self._turn) @ (width, height) * scale, 2 * blur)
 
+    def enhance(self, rng: np.random.Generator) -> None:
+        """As contrast enhancement shows a real body: mottled, flat on top, and ringed."""
+        grain = rng.standard_normal(self._shade.shape, np.float32)
+        grain = cv2.GaussianBlur(grain, (0, 0), log_uniform(rng, 0.6, 1 + self.size / 20))
+        shade = self._shade * np.exp(rng.uniform(0, 0.5) * grain / grain.std())
+        shade = np.tanh(log_uniform(rng, 0.7, 6) * shade)
+        shade += rng.uniform(0, 1.5) * (
+            shade - cv2.GaussianBlur(shade, (9, 9), rng.uniform(0.9, 2))
+        )
+        ceiling = rng.uniform(0.7, 1) * shade.max()
+        self._shade = (shade / ceiling).clip(-0.2, 1).astype(np.float32)
+
     def extent(self, growth: float = 1.0) -> Array:
         return growth * self._extent
 
@@ -54,7 +66,7 @@ class Silhouette:
         patch += alpha * (cv2.mean(patch)[0] - patch) + peak * shade
 
 
-def cut_out(picture: Array, box: Array) -> Array | None:
+def cut_out(picture: Array, box: Array, clearance: float = 5.0) -> Array | None:
     """A real target's shade, if it is whole and stands clear against a plain background."""
     x, y, width, height = box
     size = round(1.6 * width) + 6, round(1.6 * height) + 6
@@ -63,7 +75,9 @@ def cut_out(picture: Array, box: Array) -> Array | None:
     patch = cv2.getRectSubPix(picture, size, (round(x), round(y)), patchType=cv2.CV_32F)
     rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
     contrast = patch.max() - rim.max()
-    return (patch - rim.max()).clip(0) / contrast if contrast > 5 * np.ptp(rim) + 10 else None
+    return (
+        (patch - rim.max()).clip(0) / contrast if contrast > clearance * np.ptp(rim) + 10 else None
+    )
 
 
 def draw_shape(rng: np.random.Generator, kind: str) -> Array:
@@ -78,6 +92,30 @@ def draw_shape(rng: np.random.Generator, kind: str) -> Array:
     return canvas / np.float32(canvas.max())
 
 
+def draw_cloud(rng: np.random.Generator) -> Array:
+    """A lone puff: level, lumpy, and fading away at its ends."""
+    y, x = np.indices((SIDE // 2,) * 2, np.float32) / (SIDE / 4) - 1
+    density, flatness = np.zeros_like(x), log_uniform(rng, 1.2, 4)
+    for middle in rng.normal(0, (0.22, 0.12 / flatness), (rng.integers(2, 6), 2)).clip(-0.4, 0.4):
+        width = log_uniform(rng, 0.1, 0.35)
+        distance = (x - middle[0]) ** 2 + ((y - middle[1]) * flatness) ** 2
+        density += log_uniform(rng, 0.15, 1) * np.exp(-distance / width**2)
+    density *= np.exp(rng.uniform(0.05, 0.4) * fractal(rng, SIDE // 2, rng.uniform(0.2, 0.8), 1.5))
+    return (density / density.max()).astype(np.float32)
+
+
+def draw_fixture(rng: np.random.Generator) -> Array:
+    """A window, a dormer, a sign or a vent: straight edges, and a filled face."""
+    canvas = np.zeros((SIDE, SIDE), np.uint8)
+    half, top, lean = log_uniform(rng, 0.2, 1.4), rng.choice([0, 0, 0.5, 1, 1]), rng.normal(0, 0.2)
+    corners = np.array([(-half, 1), (half, 1), (lean + top * half, -1), (lean - top * half, -1)])
+    points = np.rint(SIDE * (0.5 + 0.3 * corners)).astype(np.int32)
+    cv2.fillConvexPoly(canvas, points, 255)
+    if rng.random() < 0.4:
+        cv2.fillConvexPoly(canvas, np.vstack([points[1:3], points.mean(0)]).astype("i4"), 140)
+    return canvas / np.float32(255)
+
+
 Strokes = list[tuple[float, ...]]
 """Two ends, a width and a shade, where the shape spans -1 to 1."""
 
@@ -85,13 +123,14 @@ Strokes = list[tuple[float, ...]]
 def _multirotor(rng: np.random.Generator) -> Strokes:
     length, depth = rng.uniform(0, 0.35), rng.uniform(0.2, 0.55)
     strokes: Strokes = [(-length, 0, length, rng.normal(0, 0.05), depth, rng.uniform(0.5, 1))]
-    arms, tilt, rise = rng.choice([4, 4, 4, 6]), rng.random() ** 2, rng.uniform(0, 0.3)
-    frame, motor, rotor = rng.uniform(0.25, 0.9), rng.uniform(0.4, 1.3), rng.uniform(-0.1, 0.25)
-    width, has_hot_motors = rng.uniform(0.04, 0.2), rng.random() < 0.5
+    arms, tilt, rise = rng.choice([4, 4, 4, 6]), rng.random() ** 1.5, rng.uniform(0, 0.3)
+    frame, motor, rotor = rng.uniform(0.25, 1), rng.uniform(0.4, 1.3), rng.uniform(-0.2, 0.45)
+    width, has_hot_motors = log_uniform(rng, 0.05, 0.36), rng.random() < 0.5
+    disc, twist = 0.04 + 0.5 * tilt * rng.random(), rng.normal(0, 0.15)
     for angle in rng.uniform(0, 7) + 2 * np.pi * np.arange(arms) / arms:
-        x, y = 0.85 * np.cos(angle), 0.85 * tilt * np.sin(angle) - rise
+        x, y = 0.85 * np.cos(angle), 0.85 * tilt * np.sin(angle + twist) - rise
         strokes += [(0, 0, x, y, width, frame), (x, y, x, y - 0.08, width + 0.08, motor)]
-        strokes += [(x - 0.3, y - 0.12, x + 0.3, y - 0.12, 0.04, rotor)] * (rotor > 0.05)
+        strokes += [(x - 0.3, y - 0.12, x + 0.3, y - 0.12, disc, rotor)] * (rotor > 0.05)
         strokes += [(x, y - 0.05, x, y - 0.05, 0.07, 3.0)] * (has_hot_motors and rng.random() < 0.8)
     if tilt < 0.6 and rng.random() < 0.75:
         spread, drop = rng.uniform(0.25, 0.5), rng.uniform(0.4, 0.8)

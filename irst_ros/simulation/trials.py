@@ -131,6 +131,16 @@ def _pan_tilt(rng: Random, seed: int, ground: Scene | None) -> Trial:
     return Trial(flight, 6.0, 25.0)
 
 
+def _near(rng: Random, seed: int, ground: Scene | None) -> Trial:
+    """A large drone hovers on the sky, and then drifts past buildings."""
+    flight, drift = _flight(seed, 1.2, (480, 384), 0.3), _straight(rng, 0.7)
+    _add_props(rng, flight, ["buildings", "mast"] * (seed % 2), 0.0)
+    drone = Silhouette(rng, rng.uniform(50, 120), 1.2, draw_shape(rng, "multirotor"))
+    start, peak = centre_of(flight.shape) * (1, 0.7), rng.uniform(40, 120)
+    flight.bodies.append(Body(drone, start, lambda time: drift(max(time - 50, 0)), lambda _: peak))
+    return Trial(flight, 5.0, 15.0)
+
+
 def _swarm(rng: Random, seed: int, ground: Scene | None) -> Trial:
     flight, shape = _flight(seed, 1.2, speed=0.2), draw_shape(rng, "multirotor")
     for _ in range(12):
@@ -173,6 +183,11 @@ def _faint(rng: Random, seed: int, ground: Scene | None) -> Trial:
     return Trial(Scenario(256, 256, 1, seed, contrast=14).flight(ground), 5.0)
 
 
+def _ground(rng: Random, seed: int, ground: Scene | None) -> Trial:
+    """Nothing moves, but much is warm."""
+    return Trial(_flight(seed, ground or 0.0, speed=seed % 3), 1.5)
+
+
 def _empty(rng: Random, seed: int, ground: Scene | None) -> Trial:
     flight = _flight(seed, ground or 0.6, speed=seed % 2)
     _add_props(rng, flight, ["clouds", "waves", "branches", "mast"] * (ground is None), 0.0)
@@ -185,11 +200,13 @@ KINDS: dict[str, Callable[[Random, int, Scene | None], Trial]] = {
     **{f"slow-{rate}": functools.partial(_slow, rate) for rate in (9, 30, 100)},
     "parallax": _parallax,
     "pan-tilt": _pan_tilt,
+    "near": _near,
     "swarm": _swarm,
     "stopping": _stopping,
     "vanishing": _vanishing,
     "hovering": _hovering,
     "black-hot": _black_hot,
     "faint": _faint,
+    "ground": _ground,
     "empty": _empty,
 }

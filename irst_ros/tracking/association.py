@@ -34,10 +34,9 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     squared, variance = (its_x - x) ** 2 + (its_y - y) ** 2, variance + its_variance
     # Where the camera's motion is in doubt, it may have slewed.
     slewed = (blind / c.SLEW_SECONDS).clip(1e-12, 0.5)
-    reach = width * (c.SLEW_SPEED * blind).clip(c.SLEW_SPEED * c.CORRELATION_SECONDS, 0.3)
     density = np.logaddexp(
         np.log1p(-slewed) + log_density(squared, variance),
-        np.log(slewed) + log_density(squared, variance + reach**2),
+        np.log(slewed) + log_density(squared, variance + (c.SLEW_WIDTHS * width) ** 2),
     )
     growth = np.log(np.hypot(its_size, c.POINT_PIXELS) / np.hypot(size, c.POINT_PIXELS))
     density -= 2 * np.log1p((growth / c.SIZE_DEVIATION) ** 2 / 3) + 2 * (sign != its_sign)

@@ -17,10 +17,11 @@ SIZE_DEVIATION = 0.45
 POINT_PIXELS = 5.0
 """Below this size the optics decide how wide a target looks."""
 
-# How a camera moves while the picture cannot show it, in widths a second.
-DRIFT_SPEED, SLEW_SPEED = 0.1, 2.5
-SLEW_SECONDS = 0.4
-"""The usual time from one slew to the next."""
+# How a camera moves while the picture cannot show it.
+DRIFT_SPEED = 0.1
+"""In widths a second."""
+SLEW_WIDTHS, SLEW_SECONDS = 0.2, 0.4
+"""The deviation of a slew, and the usual time from one to the next."""
 
 # The track score, in log-odds.
 MOST_SCORE, LEAST_TENTATIVE_SCORE = 12.0, -2.5
@@ -33,12 +34,21 @@ TENTATIVE_SECONDS = 0.4
 TENTATIVE_MISS = 1.0
 PROOF_SECONDS = 1.0
 """A target that is clearly seen moving for this long stays a target when it stops."""
+PATIENT_PROOF, MOST_PATIENCE = 2.0, 3.0
+"""One that was seen moving for a multiple of the first may be hidden for that multiple of
+`tracker.coast_seconds`, up to the second."""
+RECENT_SECONDS = 0.5
+"""The memory of how sure the detector has been of a track."""
 REST_SECONDS, LEAVING_SECONDS = 0.4, 0.08
 """How long the detector must see a target at rest in a place, and how soon moving on undoes it."""
-HOVERING_PROOF = 0.05
+HOVERING_PROOF = 0.3
 """What a second counts for in which it is clearly seen, but at rest."""
 SCENERY_SECONDS = 0.3
 """The memory of how the scenery around a target moves."""
+FIXED_PIXELS = 2.0
+"""A speck of dust stays this close to its pixel."""
+WEAK_EVIDENCE = 1.0
+"""A measurement whose evidence is this far below zero is as likely clutter as the target."""
 MOVING_SIZES = 1.0
 """The speed, in sizes a second, above which a target counts as moving."""
 CLEAR_MARGIN, START_MARGIN = 2.0, 1.5

@@ -27,6 +27,8 @@ class Hypothesis:
     """What the latest measurement was worth to it."""
     margin: float = 0.0
     """That measurement's log-odds above the threshold."""
+    recent_margin: float = 0.0
+    """The mean of that of late, where a frame without a measurement counts as a weak one."""
     confidence: float = 0.0
     """The probability that a target is at this place now."""
     age: float = 0.0
@@ -40,8 +42,12 @@ class Hypothesis:
     """Seconds for which the detector has seen it at rest at this place."""
     movement: float = 0.0
     """From 0 to 1: how surely it moves, against the background and against all scenery near it."""
+    carried: float = 0.0
+    """From 0 to 1: how surely it moves, but only as the scenery near it does."""
     scenery: Array | float = 0.0
     """The recent mean of its measurements'."""
+    first: tuple[float, float] | None = None
+    """The pixel where it began, for as long as it has not left it."""
     hits: int = 1
     is_hidden: bool = False
     """Behind another track's target."""
@@ -53,7 +59,9 @@ class Hypothesis:
     @classmethod
     def starting_at(cls, track_id: int, first: Measurement) -> "Hypothesis":
         motion = MotionFilter(first.x, first.y, first.variance)
-        return cls(track_id, motion, first, first.width, first.height, kinds=Counter([first.kind]))
+        track = cls(track_id, motion, first, first.width, first.height, first=(first.x, first.y))
+        track.kinds[first.kind] += 1
+        return track
 
     @property
     def size(self) -> float:
@@ -86,6 +94,23 @@ class Hypothesis:
         is_there = max(self.movement, -math.expm1(-self.rest / c.REST_SECONDS))
         return -math.expm1(-self.proof / c.PROOF_SECONDS) * is_there
 
+    @property
+    def patience(self) -> float:
+        """For how many times `tracker.coast_seconds` it may be hidden."""
+        return min(max(self.proof / c.PATIENT_PROOF, 1), c.MOST_PATIENCE)
+
+    def has_left(self, shape: tuple[int, ...]) -> bool:
+        """It is surely outside the picture, or the detector has just lost it at the edge."""
+        x, y = self.filter.x + 0.5, self.filter.y + 0.5
+        room, deviation = min(x, y, shape[1] - x, shape[0] - y), self.filter.position_variance**0.5
+        is_lost = self.unseen > 0 or self.margin < -c.CLEAR_MARGIN
+        return room + deviation < is_lost * c.POINT_PIXELS
+
+    def has_part(self, found: Measurement) -> bool:
+        """Whether that is a motor or a leg of this target."""
+        distance = math.dist((found.x, found.y), (self.filter.x, self.filter.y))
+        return 3 * found.size < self.size and distance < 0.6 * self.size
+
     def roi(self) -> Roi:
         return Roi(
             self.id,
@@ -114,13 +139,16 @@ class Hypothesis:
         """`shared_with` is how far off another target is that this measurement may include."""
         # A measurement that may be clutter is a less precise one.
         variance = found.variance * (1 + min(math.exp(-self.evidence), 8)) + 4 * shared_with**2
-        self.filter.correct(found.x, found.y, variance)
+        chance = 1 / (1 + math.exp(-self.evidence - c.WEAK_EVIDENCE))
+        self.filter.correct(found.x, found.y, variance, chance)
         self.is_shared = shared_with > 0
         if not self.is_shared:
             rate = 1 - math.exp(-seconds / c.SIZE_SECONDS)
             self.width += rate * (found.width - self.width)
             self.height += rate * (found.height - self.height)
         self._judge_movement(found, seconds)
+        if self.first and math.dist(self.first, (self.filter.x, self.filter.y)) > c.FIXED_PIXELS:
+            self.first = None
         self.proof += (
             seconds * max(self.movement, c.HOVERING_PROOF) * (self.margin > c.CLEAR_MARGIN)
         )
@@ -129,10 +157,18 @@ class Hypothesis:
         self.latest, self.unseen, self.blind, self.hits = found, 0.0, 0.0, self.hits + 1
         self.kinds[found.kind] += 1
 
+    def note_margin(self, seconds: float) -> None:
+        margin = -3.0 if self.unseen else min(max(self.margin, -3), 4)
+        rate = max(-math.expm1(-seconds / c.RECENT_SECONDS), seconds / (self.age + seconds))
+        self.recent_margin += rate * (margin - self.recent_margin)
+
     def _judge_movement(self, found: Measurement, seconds: float) -> None:
         rate = max(-math.expm1(-seconds / c.SCENERY_SECONDS), 1 / self.hits)
         self.scenery = self.scenery + rate * (found.scenery - self.scenery)
         velocity = np.array([[self.filter.vx, self.filter.vy]])
-        speed = min(np.square(velocity).sum(), np.square(velocity - self.scenery).sum(1).min())
+        own = float(np.square(velocity).sum())
+        apart = min(own, float(np.square(velocity - self.scenery).sum(1).min()))
         rest = (c.MOVING_SIZES * max(self.size, c.POINT_PIXELS)) ** 2
-        self.movement = float(speed / (speed + rest + 0.1 * self.filter.velocity_variance))
+        rest += 0.1 * self.filter.velocity_variance
+        self.movement = apart / (apart + rest)
+        self.carried = own / (own + rest) * max(1 - 4 * apart / (own + 1e-9), 0)

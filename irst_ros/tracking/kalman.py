@@ -35,13 +35,15 @@ class MotionFilter:
         self.cross_variance += dt * (self.velocity_variance + density * dt / 2)
         self.velocity_variance += density * dt
 
-    def correct(self, x: float, y: float, variance: float) -> None:
+    def correct(self, x: float, y: float, variance: float, chance: float = 1.0) -> None:
+        """`chance` is how likely the measurement is the target's, and not clutter."""
         dx, dy = x - self.x, y - self.y
         # Widening the position alone takes a jump without throwing the velocity off.
         surprise = (dx**2 + dy**2) / c.MANOEUVRE_DEVIATIONS**2
         self.position_variance = max(self.position_variance, surprise - variance)
         total = self.position_variance + variance
-        position_gain, velocity_gain = self.position_variance / total, self.cross_variance / total
+        position_gain = chance * self.position_variance / total
+        velocity_gain = chance * self.cross_variance / total
         self.x, self.y = self.x + position_gain * dx, self.y + position_gain * dy
         self.vx, self.vy = self.vx + velocity_gain * dx, self.vy + velocity_gain * dy
         self.velocity_variance -= velocity_gain * self.cross_variance

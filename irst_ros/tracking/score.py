@@ -4,6 +4,7 @@ Both are linear log-odds, whose weights `tools/fit_track_score.py` fits to repla
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.tracking import constants as c
+from irst_ros.tracking.association import Pairs
 from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.measurements import Measurement
 
@@ -23,11 +25,13 @@ def bundled_file(has_verifier: bool) -> Path:
 
 
 class ScoreModel(NamedTuple):
+    gain: float
+    """Makes log-odds of the detector's margin over its threshold, which a focal loss shrinks."""
     evidence: dict[str, float]
     confidence: dict[str, float]
 
     @classmethod
-    def bundled(cls, has_verifier: bool = False) -> "ScoreModel":
+    def bundled(cls, has_verifier: bool = True) -> "ScoreModel":
         return cls(**json.loads(bundled_file(has_verifier).read_text("utf-8")))
 
 
@@ -39,21 +43,31 @@ def measurement_features(
     margin: Array,
     found: list[Measurement],
     crowding: Array | float,
-    likeness: Array | float = 0.0,
-    movement: Array | float = 0.0,
-    trust: Array | float = 0.0,
-    is_first: bool = False,
+    tracks: Sequence[Hypothesis] = (),
+    pairs: Pairs | None = None,
 ) -> Features:
-    """`crowding` is the log-odds that passing clutter would lie as close to the prediction."""
-    sign, contrast = np.array([(m.sign, m.signal_to_clutter) for m in found]).reshape(-1, 2).T
+    """Tables of `tracks` by measurements or, without `pairs`, rows for the start of a new track.
+
+    `crowding` is the log-odds that passing clutter would lie as close to the prediction.
+    """
+    movement = trust = carried = has_moved = likeness = log_density = np.zeros(1)
+    if pairs is not None:
+        states = [(t.movement, t.trust, t.carried, t.first is None) for t in tracks]
+        movement, trust, carried, has_moved = np.reshape(states, (-1, 4)).T[..., None]
+        likeness, log_density = pairs.likeness, pairs.log_density
+    rows = [(m.sign, m.signal_to_clutter, m.moving) for m in found]
+    sign, contrast, moving = np.array(rows).reshape(-1, 3).T
     return {
         "bias": 1.0,
-        "first": float(is_first),
+        "first": float(pairs is None),
         "above_threshold": margin.clip(0, 8),
         "below_threshold": margin.clip(-6, 0),
         "crowding": np.logaddexp(0, crowding).clip(0, 6),
         "movement": movement,
-        "cold_at_rest": (sign < 0) * (1 - movement),
+        "carried": carried,
+        "seen_moving": moving.clip(-5, 2) * movement,
+        "weak_and_astray": np.clip(log_density + 3, -4, 0) * (margin < c.CLEAR_MARGIN),
+        "cold_at_rest": (sign < 0) * (1 - movement * has_moved),
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
         "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),
         "unlike": np.clip(likeness, -4, 0),
@@ -63,13 +77,18 @@ def measurement_features(
 
 
 def track_features(tracks: list[Hypothesis]) -> Features:
-    rows = [(t.score, t.evidence, t.unseen, t.is_hidden, t.age, t.margin) for t in tracks]
-    score, evidence, unseen, is_hidden, age, margin = np.array(rows, float).reshape(-1, 6).T
+    rows = [
+        (t.score, t.evidence, t.unseen, t.is_hidden, t.age, t.margin, t.recent_margin, t.trust)
+        for t in tracks
+    ]
+    score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
     return {
         "bias": 1.0,
         "score": score,
         "evidence": evidence.clip(-5, 5) * (unseen == 0),
         "margin": margin.clip(-3, 5) * (unseen == 0),
+        "recent_margin": recent,
+        "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
         "hidden": is_hidden,
         "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),

@@ -26,11 +26,8 @@ logger = logging.getLogger(__name__)
 
 
 class Tracker:
-    def __init__(
-        self, settings: Settings, gain: float = 1.0, model: ScoreModel | None = None
-    ) -> None:
-        """`gain` makes log-odds of the detector's margin over its threshold."""
-        self.settings, self._gain, self._model = settings, gain, model or ScoreModel.bundled()
+    def __init__(self, settings: Settings, model: ScoreModel | None = None) -> None:
+        self.settings, self._model = settings, model or ScoreModel.bundled()
         self.tracks: list[Hypothesis] = []
         self._ids, self._has_warned = itertools.count(1), False
         self._ended: list[Hypothesis] = []
@@ -53,20 +50,19 @@ class Tracker:
         """The tracks after this frame, with those that ended in it."""
         step, found = scan
         threshold = logit(self.settings.detector.threshold)
-        margins = self._gain * (np.array([m.log_odds for m in found]) - threshold)
+        margins = self._model.gain * (np.array([m.log_odds for m in found]) - threshold)
         taken = self._associate_and_update(step, found, margins)
         self._delete(step)
         self._initiate(step, [(m, margins[k]) for k, m in enumerate(found) if k not in taken])
-        self._judge()
+        self._judge(step)
         tracks = [*self.take_ended(), *self.tracks]
         if self.settings.tracker.mode == "none":
             self.tracks = []
         return tracks
 
     def end_all(self) -> None:
-        for track in self.tracks:
-            self._end(track)
-        self.tracks, self._clutter = [], 0.0
+        self._end(self.tracks)
+        self._clutter = 0.0
 
     def take_ended(self) -> list[Hypothesis]:
         ended, self._ended = self._ended, []
@@ -95,16 +91,14 @@ class Tracker:
     ) -> set[int]:
         tracks = self.tracks
         pairs = association.compare(tracks, found, step.shape[1])
-        rows = np.array([(t.movement, t.trust, t.score) for t in tracks]).reshape(-1, 3)
+        scores = np.array([track.score for track in tracks])
         crowding = math.log((self._clutter + 1e-3) / math.prod(step.shape)) + 4 - pairs.log_density
         crowding = np.minimum(crowding, self._first_crowding())
-        features = measurement_features(
-            margins, found, crowding, pairs.likeness, rows[:, :1], rows[:, 1:2]
-        )
+        features = measurement_features(margins, found, crowding, tracks, pairs)
         evidence = log_odds(self._model.evidence, features)
         for row in (row for row, track in enumerate(tracks) if track.locked):
             evidence[row] = lock.locked_evidence(tracks[row], evidence[row], pairs.likeness[row])
-        gains = association.gains(pairs, evidence, margins, rows[:, 2], math.prod(step.shape))
+        gains = association.gains(pairs, evidence, margins, scores, math.prod(step.shape))
         matched = association.assign(gains, lock.ranks(tracks))
         hidden = self._hide(pairs.distance, matched, found)
         for row, track in enumerate(tracks):
@@ -133,37 +127,36 @@ class Tracker:
         """A weak measurement counts as none, and never as worse."""
         seconds = min(step.seconds, c.LONGEST_STEP_SECONDS)
         weight = seconds / c.CORRELATION_SECONDS
-        miss = -c.MOST_SCORE * seconds / self.settings.tracker.coast_seconds
+        miss = -c.MOST_SCORE * seconds / (self.settings.tracker.coast_seconds * track.patience)
         if track.state == TrackState.TENTATIVE:
             track.score *= math.exp(-seconds / c.TENTATIVE_SECONDS)
             miss = -c.TENTATIVE_MISS * weight
         track.score = min(track.score + max(weight * evidence, miss), c.MOST_SCORE)
 
     def _delete(self, step: Step) -> None:
-        (height, width), lone = step.shape, 0
+        over, lone = [], sum(t.is_lone and t.age == step.seconds for t in self.tracks)
         for track in self.tracks:
             if track.locked:
                 track.score = max(track.score, c.MOST_SCORE / 2)
                 is_over = track.unseen > c.LOCK_PATIENCE * self.settings.tracker.coast_seconds
             else:
                 floor = c.LEAST_TENTATIVE_SCORE if track.state == TrackState.TENTATIVE else 0
-                is_inside = 0 <= track.filter.x + 0.5 < width and 0 <= track.filter.y + 0.5 < height
-                is_over = track.score < floor or not is_inside
+                is_over = track.score < floor or track.has_left(step.shape)
             if is_over:
-                self._end(track)
-            lone += track.is_lone and track.age == step.seconds
-        self.tracks = [track for track in self.tracks if track.state != TrackState.LOST]
+                over.append(track)
+        self._end(over)
         self._clutter += (lone - self._clutter) * -math.expm1(-step.seconds / c.CLUTTER_SECONDS)
 
     def _initiate(self, step: Step, unmatched: list[tuple[Measurement, float]]) -> None:
         settings = self.settings.tracker
         margins = np.array([margin for _, margin in unmatched])
-        features = measurement_features(
-            margins, [m for m, _ in unmatched], self._first_crowding(), is_first=True
-        )
+        features = measurement_features(margins, [m for m, _ in unmatched], self._first_crowding())
         evidence = log_odds(self._model.evidence, features)
         floor = 0 if settings.mode == "none" else -c.START_MARGIN
+        bodies = [track for track in self.tracks if track.is_established and not track.unseen]
         for index in np.flatnonzero(margins > floor).tolist():
+            if any(track.has_part(unmatched[index][0]) for track in bodies):
+                continue
             track = Hypothesis.starting_at(self.new_id(), unmatched[index][0])
             track.score = track.evidence = float(evidence[index])
             track.margin = float(margins[index])
@@ -175,14 +168,13 @@ class Tracker:
                     settings.max_tracks,
                 )
             self._has_warned = True
-            for track in sorted(self.tracks, key=lambda t: (t.locked, t.score))[
-                : -settings.max_tracks
-            ]:
-                self._end(track)
-            self.tracks = [track for track in self.tracks if track.state != TrackState.LOST]
+            ranked = sorted(self.tracks, key=lambda t: (t.locked, t.score))
+            self._end(ranked[: -settings.max_tracks])
 
-    def _judge(self) -> None:
+    def _judge(self, step: Step) -> None:
         settings = self.settings.tracker
+        for track in self.tracks:
+            track.note_margin(step.seconds)
         confidences = expit(log_odds(self._model.confidence, track_features(self.tracks)))
         for track, confidence in zip(self.tracks, confidences.tolist(), strict=True):
             track.confidence = confidence
@@ -197,8 +189,10 @@ class Tracker:
     def _first_crowding(self) -> float:
         return math.log(c.CROWDING_SCALE * self._clutter + 1e-3)
 
-    def _end(self, track: Hypothesis) -> None:
-        if track.locked:
-            logger.warning("the lock on track %d has ended", track.id)
-        track.state = TrackState.LOST
-        self._ended.append(track)
+    def _end(self, tracks: list[Hypothesis]) -> None:
+        for track in tracks:
+            if track.locked:
+                logger.warning("the lock on track %d has ended", track.id)
+            track.state = TrackState.LOST
+        self._ended += tracks
+        self.tracks = [track for track in self.tracks if track.state != TrackState.LOST]

@@ -10,13 +10,17 @@ from irst_ros.arrays import Array
 from irst_ros.imaging.geometry import transform
 from irst_ros.simulation.flight import Body, Flight
 from irst_ros.simulation.randomness import Wander, log_uniform
-from irst_ros.simulation.silhouettes import Silhouette, draw_shape
+from irst_ros.simulation.silhouettes import Silhouette, draw_cloud, draw_fixture, draw_shape
 from irst_ros.simulation.sprites import Sprite
 
 FLYERS = ("multirotor", "multirotor", "multirotor", "bird", "aircraft")
 SHAPED_PIXELS = 7.0
-RECOGNISABLE_PIXELS = 15.0
+RECOGNISABLE_PIXELS = 20.0
 """From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
+ENHANCED_SHARE = 0.55
+"""Without these, the network learns that what looks drawn is a target, and what looks real not."""
+SOFT_PIXELS = 11.0
+"""A wider spot with no outline may as well be a cloud."""
 
 
 class _Backdrop:
@@ -50,8 +54,14 @@ class _Backdrop:
         column, row = place.clip(0, np.array(sky.shape[::-1]) - 1)
         return bool(sky[row, column])
 
-    def is_bare(self, x: int, y: int) -> bool:
-        return bool(self._wide[y, x] < 1.2 * self._grain + 0.3)
+    def is_ground(self, x: int, y: int) -> bool:
+        """Whether anyone would see that this is no sky. In footage, texture may be cloud."""
+        is_bare = self._wide[y, x] < 1.2 * self._grain + 0.3
+        return self._flight.scene.sky is not None and not (is_bare or self.is_sky(x, y))
+
+    def busiest(self, places: Array) -> Array:
+        x, y = places.astype(int).T
+        return places[self._near[y, x].argmax()]
 
 
 def add_bodies(
@@ -72,35 +82,43 @@ def add_bodies(
         size = _random_size(rng, side) if leader is None else leader.sprite.size
         if group and leader is None and rng.random() < 0.6:  # a swarm, near enough to have shapes
             size = log_uniform(rng, SHAPED_PIXELS, side / 5)
-        if leader is not None and len(taken) and rng.random() < 0.4:  # wing to wing
-            start = (taken[-1, :2] + rng.normal(0, size + 5, 2)).clip(0, side - 1)
+        if leader is not None and len(taken) and rng.random() < 0.5:  # wing to wing
+            start = (taken[-1, :2] + rng.normal(0, 0.7 * size + 4, 2)).clip(0, side - 1)
+        elif size > RECOGNISABLE_PIXELS and not group and rng.random() < 0.3:  # across a skyline
+            start = backdrop.busiest(rng.uniform(0.1 * side, 0.9 * side, (6, 2)))
         x, y = start.astype(int)
-        gap = np.abs(taken[:, :2] - start) - (0.4 * (taken[:, 2:] + size) + (4 if group else 6))
-        if (gap < 0).all(1).any():
+        apart, clear = (0.25, 3) if group else (0.4, 6)
+        if (np.abs(taken[:, :2] - start) < apart * (taken[:, 2:] + size) + clear).all(1).any():
             continue
         floor, on_sky = backdrop.floor(x, y), backdrop.is_sky(x, y)
         if leader is not None:
-            if not on_sky and size < RECOGNISABLE_PIXELS and np.abs(leader.path(-30)).max() < 1:
-                continue
             peak = max(abs(leader.peak(0)), 6 * floor) * np.sign(leader.peak(0))
-            body = Body(
-                leader.sprite, start, leader.path, _flicker(rng, peak * rng.uniform(0.7, 1.2))
-            )
-            body.may_hover = on_sky or (size > RECOGNISABLE_PIXELS and leader.may_hover)
+            flicker = _flicker(rng, peak * rng.uniform(0.7, 1.2))
+            body = Body(leader.sprite, start, leader.path, flicker)
+            body.is_flyer = leader.is_flyer if on_sky else None
         elif group or index < targets:
-            body = _target(rng, flight, size, blur, start, floor, on_sky, cut_outs)
+            body = _target(rng, flight, size, blur, start, backdrop, cut_outs)
             leader = body if group else None
         elif rng.random() < 0.015 and not on_sky:
             body = _fire(rng, start, blur)
-        elif not (backdrop.is_bare(x, y) or on_sky or flight.layers):
+        elif on_sky and rng.random() < 0.3:
+            body = _cloud(rng, start, blur, floor)
+        elif rng.random() < 0.12 or (backdrop.is_ground(x, y) and not flight.layers):
             # A hot spot at rest is a hovering target against the sky, and clutter on the ground.
-            flicker = _flicker(rng, min(floor * log_uniform(rng, 3, 40), 200))
-            sprite = Sprite(rng, min(size, 30) / 2, blur)
+            sprite: Sprite | Silhouette = Sprite(rng, min(size, 30) / 2, blur)
+            if not backdrop.is_ground(x, y) or rng.random() < 0.15:
+                sprite = Silhouette(rng, log_uniform(rng, 12, 36), blur, draw_fixture(rng))
+                if rng.random() < ENHANCED_SHARE / 2:
+                    sprite.enhance(rng)
+            flicker = _flicker(rng, min(floor * log_uniform(rng, 3, 60), 200))
             body = Body(sprite, start, Wander(rng, (0, 1)), flicker, False)
         else:
             continue
+        size = size if body.is_target else body.sprite.size
         room = 255 - backdrop.image[y, x] if body.peak(0) > 0 else backdrop.image[y, x]
-        if room > 6 * floor or not body.is_target:  # or it would be clipped away
+        if (
+            room > (6 if size < 25 else 2) * floor or not body.is_target
+        ):  # or it would be clipped away
             flight.bodies.append(body)
             taken = np.vstack([taken, (*start, size, size)])
 
@@ -108,7 +126,7 @@ def add_bodies(
 def _random_size(rng: np.random.Generator, side: int) -> float:
     if rng.random() < (0.52 if side < 200 else 0.2):
         return log_uniform(rng, 0.4, 3.5)
-    return log_uniform(rng, *((3.5, 0.3 * side) if side < 200 else (16, 110)))
+    return log_uniform(rng, *((3.5, 0.3 * side) if side < 200 else (16, 135)))
 
 
 def _fire(rng: np.random.Generator, start: Array, blur: float) -> Body:
@@ -118,34 +136,45 @@ def _fire(rng: np.random.Generator, start: Array, blur: float) -> Body:
     return Body(sprite, start, still, _flicker(rng, peak), False, _flicker(rng, 1.0))
 
 
+def _cloud(rng: np.random.Generator, start: Array, blur: float, floor: float) -> Body:
+    sprite = Silhouette(rng, log_uniform(rng, 22, 80), blur, draw_cloud(rng))
+    peak = min(floor * log_uniform(rng, 4, 200), 300)
+    drift = Wander(rng, (log_uniform(rng, 0.002, 0.15), 80))
+    return Body(sprite, start, drift, lambda time: peak, False)
+
+
 def _target(
     rng: np.random.Generator,
     flight: Flight,
     size: float,
     blur: float,
     start: Array,
-    floor: float,
-    on_sky: bool,
+    backdrop: _Backdrop,
     cut_outs: Sequence[Array],
 ) -> Body:
     sprite: Sprite | Silhouette
-    may_hover = on_sky
+    place = start.astype(int)
+    floor, on_sky = backdrop.floor(*place), backdrop.is_sky(*place)
+    is_flyer = on_sky or (False if size < SHAPED_PIXELS and backdrop.is_ground(*place) else None)
     if size < SHAPED_PIXELS or (size < 32 and rng.random() < 3.5 / size):
         sprite = Sprite(rng, size, blur)
+        is_flyer = is_flyer if size < SOFT_PIXELS else None
     elif not on_sky and rng.random() < 0.3:
         sprite = Silhouette(rng, size, blur, draw_shape(rng, rng.choice(["walker", "vehicle"])))
     else:
-        real = (
-            cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.4 else None
-        )
-        if real is None or size > 2 * max(real.shape):
-            real = draw_shape(rng, rng.choice(FLYERS))
-        sprite = Silhouette(rng, size, blur * rng.uniform(1, 1 + size / 40), real)
-        may_hover |= size > RECOGNISABLE_PIXELS
-    hovers = may_hover and rng.random() < (0.4 if size < SHAPED_PIXELS else 0.6 if on_sky else 0.45)
+        shade = cut_outs[rng.integers(len(cut_outs))] if cut_outs and rng.random() < 0.5 else None
+        if shade is None or size > 1.2 * max(shade.shape):
+            shade = draw_shape(rng, rng.choice(FLYERS))[:: rng.choice([1, 1, 1, -1])]
+            is_flyer = size > RECOGNISABLE_PIXELS or is_flyer
+        sprite = Silhouette(rng, size, blur * rng.uniform(0.7, 1 + size / 40), shade)
+    if isinstance(sprite, Silhouette) and rng.random() < ENHANCED_SHARE:
+        sprite.enhance(rng)
+    hovers = is_flyer and rng.random() < 0.35
     speed = log_uniform(rng, 0.002, 0.03) if hovers else log_uniform(rng, 0.04, 5)
     speed *= max(size / 4, 1) ** 0.5
+    # A wide body is seen at a lower contrast.
     weakest = (1.8 if hovers else 1) * (7 if isinstance(sprite, Silhouette) else 5)
+    weakest *= min(20 / size, 1)
     peak = min(
         floor
         * log_uniform(rng, weakest, rng.choice([20, 150] if size < SHAPED_PIXELS else [50, 150])),
@@ -154,7 +183,7 @@ def _target(
     if rng.random() < (0.03 if on_sky and size < SHAPED_PIXELS else 0.1) and not hovers:
         peak = -min(peak, 90)
     wander = Wander(rng, (speed, 20 + 60 * speed), (0.2 * speed, 0.2 + 3 * speed))
-    body = Body(sprite, start, wander, _flicker(rng, peak), may_hover=may_hover)
+    body = Body(sprite, start, wander, _flicker(rng, peak), is_flyer=is_flyer)
     if size > SHAPED_PIXELS:
         rate = rng.normal(0, 0.003)
         body.growth = lambda time: math.exp(0.5 * math.tanh(2 * rate * time))

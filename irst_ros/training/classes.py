@@ -48,7 +48,7 @@ def with_classes(recipe: Recipe, sources: list[Source]) -> Recipe:
 
 def _obstacle(name: str, architecture: Architecture) -> str:
     if not architecture.has_verifier:
-        return "only weights with a verifier have classes; give --from two-stage"
+        return "only weights with a verifier have classes; leave out --from"
     try:
         Architecture(classes=(name,))
     except ValidationError:

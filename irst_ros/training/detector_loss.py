@@ -1,5 +1,8 @@
 """The total loss of a batch, for either preset (the detector paper, Eq. 13)."""
 
+import itertools
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -13,15 +16,25 @@ from irst_ros.training.verifier_loss import VerifierLoss
 
 # Windows hold far more targets for their area than real frames do. A proposer may be generous.
 BACKGROUND_WEIGHT, PROPOSER_BACKGROUND_WEIGHT = 2.0, 1.0
+CLASS_HIT_WEIGHT = 3.5
+"""A class has few examples, and shares the proposer's few channels."""
 VERIFIER_WEIGHT = 15.0
 
 
 class DetectorLoss:
-    def __init__(self, heatmap_loss: str) -> None:
-        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss()
+    def __init__(self, heatmap_loss: str, taught: Sequence[bool] = ()) -> None:
+        """A class that is not `taught` has no labels, so their absence must not unteach it."""
+        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss(taught)
+        self._heatmaps = [0, *itertools.compress(itertools.count(6), taught)]
 
     def __call__(
-        self, network: Network, planes: Tensor, intensity: Tensor, labels: Tensor, objects: Tensor
+        self,
+        network: Network,
+        planes: Tensor,
+        intensity: Tensor,
+        surroundings: Tensor,
+        labels: Tensor,
+        objects: Tensor,
     ) -> Tensor:
         planes, labels = planes.float(), labels.float()
         if isinstance(network, FastNetwork):
@@ -29,13 +42,13 @@ class DetectorLoss:
         else:
             prediction, triplet = _run_paper(network, planes)
         prediction, has_verifier = prediction.float(), hasattr(network, "verifier")
-        heatmaps = [0, *range(6, prediction.shape[1])]
-        logits, heat = prediction[:, heatmaps], labels[:, heatmaps]
+        logits, heat = prediction[:, self._heatmaps], labels[:, self._heatmaps]
         # A large target covers many cells, which must not outweigh the few of a small one.
         share = 1 / (1 + labels[:, 3:5].exp() / 16).prod(1, keepdim=True)
         if self._heatmap_loss == "focal":
             weight = PROPOSER_BACKGROUND_WEIGHT if has_verifier else BACKGROUND_WEIGHT
-            loss = losses.focal_loss(logits, heat, weight, 1.3 * share.sqrt())
+            hits = share.new_tensor([1.3, *[CLASS_HIT_WEIGHT] * (heat.shape[1] - 1)])[:, None, None]
+            loss = losses.focal_loss(logits, heat, weight, hits * share.sqrt())
         else:
             loss = losses.masked_loss(logits, heat)
         nearness = heat.amax(1, keepdim=True).clamp(min=0)
@@ -45,9 +58,8 @@ class DetectorLoss:
             wrong_sign = functional.softplus(-prediction[:, 5:6] * labels[:, 5:6])
             loss = loss + 0.2 * (wrong_sign * near).sum() / len(labels)
             verifier = network.get_submodule("verifier")
-            loss = loss + VERIFIER_WEIGHT * self._verifier_loss(
-                verifier, prediction.detach(), planes, intensity.float(), objects
-            )
+            windows = prediction.detach(), planes, intensity.float(), surroundings.float(), objects
+            loss = loss + VERIFIER_WEIGHT * self._verifier_loss(verifier, *windows)
         return loss + losses.TRIPLET_WEIGHT * triplet
 
 

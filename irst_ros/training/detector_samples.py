@@ -24,6 +24,8 @@ SIMULATOR_RATE = 30
 FRAME_INTERVALS = (0.4, 0.6, 1, 1, 1, 1, 1, 1.2, 1.2, 1.2, 2, 3.3, 3.6, 6)
 """In the simulator's frames: cameras of 100 Hz down to 5 Hz."""
 BLACK_HOT_SHARE = 0.16
+MARGIN, EDGE_SHARE = 64, 0.15
+"""How far the surroundings reach beyond a window, and how often its side is the frame's edge."""
 
 
 class DetectorSample(NamedTuple):
@@ -31,6 +33,8 @@ class DetectorSample(NamedTuple):
     """The aligned references and then the newest frame, conditioned; NaN where not seen."""
     intensity: Array
     """The newest frame, in clutter levels."""
+    surroundings: Array
+    """The same, coarse and with the margin; NaN beyond the frame."""
     labels: Array
     objects: Array
     """As `objects_of` gives them, padded with zeros."""
@@ -46,7 +50,9 @@ class DetectorSamples:
         self, rng: np.random.Generator, scene: Scene, side: int, cut_outs: Sequence[Array] = ()
     ) -> DetectorSample:
         architecture = self.architecture
-        flight = random_flight(rng, scene, side, self.hot_spot_share, cut_outs)
+        flight = random_flight(
+            rng, scene, side, self.hot_spot_share, cut_outs, architecture.classes
+        )
         sign = -1 if architecture.has_verifier and rng.random() < BLACK_HOT_SHARE else 1
         ages = self._reference_ages(rng, flight)
         intensity = flight.render(0).astype(np.float32)
@@ -58,9 +64,12 @@ class DetectorSamples:
         objects = objects_of(
             flight, planes, max(ages[architecture.geometric :]), architecture, sign
         )
+        pictures = intensity, _surroundings(rng, flight, intensity)
+        fine, coarse = ((sign * (x - intensity.mean()) / level).clip(-6e4, 6e4) for x in pictures)
         return DetectorSample(
             (sign * planes).astype(np.float16),
-            (sign * (intensity - intensity.mean()) / level).clip(-6e4, 6e4).astype(np.float16),
+            fine.astype(np.float16),
+            coarse.astype(np.float16),
             label_maps(objects, side, architecture).astype(np.float16),
             np.pad(objects[:MOST_OBJECTS], ((0, max(MOST_OBJECTS - len(objects), 0)), (0, 0))),
         )
@@ -119,6 +128,18 @@ class DetectorSamples:
         sampled = [window - pick for pick in picks[:-1]]
         counts = in_order(self.architecture, unaligned, oldest, sampled, recent, recent, -1)
         return [count * step if count >= 0 else interval * bool(oldest) for count in counts]
+
+
+def _surroundings(rng: np.random.Generator, flight: Flight, window: Array) -> Array:
+    wide = flight.render(0, margin=MARGIN).astype(np.float32)
+    wide[MARGIN:-MARGIN, MARGIN:-MARGIN] = window
+    is_edge = rng.random(4) < EDGE_SHARE
+    is_edge[0] |= bool(
+        flight.sensor and flight.sensor.burnt_in and flight.sensor.burnt_in.data_rows
+    )
+    for turns in np.flatnonzero(is_edge).tolist():
+        np.rot90(wide, turns)[:MARGIN] = np.nan
+    return shrunk(wide)
 
 
 class _Registration:

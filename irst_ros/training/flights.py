@@ -13,13 +13,14 @@ from irst_ros.simulation.layers import Layer, prop_layers
 from irst_ros.simulation.overlay import BurntIn
 from irst_ros.simulation.props import KINDS, VARIANTS, prop
 from irst_ros.simulation.randomness import Wander, log_uniform, rotation
-from irst_ros.simulation.scenes import NO_TARGETS, Scene
+from irst_ros.simulation.scenes import NO_TARGETS, Scene, as_clouds
 from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.snow import Snow
 from irst_ros.simulation.sprites import Sprite
 from irst_ros.training.bodies import add_bodies
 
 PROP_SHARES = (0.2, 0.23, 0.1, 0.15, 0.2, 0.12)
+CLOUDED_SHARE = 0.08
 
 
 def random_flight(
@@ -28,8 +29,11 @@ def random_flight(
     side: int,
     hot_spot_share: float = 0.0,
     cut_outs: Sequence[Array] = (),
+    classes: Sequence[str] = (),
 ) -> Flight:
     """A flight whose frame 0 is to be detected, with its history at negative times."""
+    if scene.is_still and rng.random() < CLOUDED_SHARE:
+        scene = as_clouds(rng, scene)
     untouched = not scene.is_still and rng.random() < 0.45
     picture = int(rng.integers(len(scene.pictures)))
     still_camera = untouched or rng.random() < 0.25
@@ -37,13 +41,13 @@ def random_flight(
     shake = speed * log_uniform(rng, 0.05, 0.6)
     # Stop and go leaves some frames sharp and others smeared.
     jerks = log_uniform(rng, 2, 12) if scene.is_still and rng.random() < 0.15 else 0.0
-    noise = log_uniform(rng, 0.3, 4) if scene.is_still else log_uniform(rng, 0.2, 2)
+    noise = log_uniform(rng, 0.2, 4) if scene.is_still else log_uniform(rng, 0.2, 2)
     defects = log_uniform(rng, 1e-4, 1e-3) if rng.random() < 0.2 else 0.0
     is_video = rng.random() < 0.7 and not scene.is_raw  # 8 bits would clip its targets
     flight = Flight(
         scene,
         (side, side),
-        _random_view(rng, scene, picture, side, untouched, rng.random() < hot_spot_share),
+        _random_view(rng, scene, picture, side, untouched, rng.random() < hot_spot_share, classes),
         pan=Wander(
             rng, (speed, 30 + 25 * speed), (shake, 0.1 + 2 * shake), (jerks, 0.1 + 3 * jerks)
         ),
@@ -117,19 +121,24 @@ def _random_view(
     side: int,
     untouched: bool,
     at_hot_spot: bool,
+    classes: Sequence[str],
 ) -> Array:
     shape = scene.pictures[0].shape
     linear = np.diag([rng.choice([-1.0, 1.0]), 1.0])
     if scene.is_still:
         angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.3 else rng.normal(0, 0.1)
-        linear = linear @ rotation(angle) * log_uniform(rng, 0.6, 2.6)
+        is_native = scene.objects and rng.random() < 0.4
+        scale = log_uniform(rng, *((0.8, 1.3) if is_native else (0.6, 2.6)))
+        linear = linear @ rotation(0 if is_native else angle) * scale
     elif not untouched:
         linear = linear * log_uniform(rng, 0.45, 2) * (128 / side) ** 0.7
     reach = np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, centre_of(shape))
     # Empty sky teaches little, so footage is mostly cropped where it is busy.
     tries = rng.uniform(0, 2 * centre_of(shape), (1 if scene.is_still else rng.integers(1, 5), 2))
     centre = max(tries, key=lambda at: _busyness(scene.pictures[picture], at))
-    labelled = np.vstack([scene.targets[picture], scene.objects.get("person", NO_TARGETS)])
+    labelled = np.vstack(
+        [scene.targets[picture], *(scene.objects.get(k, NO_TARGETS) for k in classes)]
+    )
     aims = labelled[:, :2] if rng.random() < 0.45 else np.empty((0, 2))
     if at_hot_spot:
         aims = scene.hot_spots

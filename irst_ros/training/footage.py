@@ -18,19 +18,10 @@ from irst_ros.io.label_classes import is_plain
 from irst_ros.io.labels import Label, Labels
 from irst_ros.io.truth import Choices
 from irst_ros.settings import InputSettings
-from irst_ros.simulation.scenes import Scene, make_scene, on_8_bit_scale
+from irst_ros.simulation.scenes import NO_TARGETS, Scene, make_scene, on_8_bit_scale
 from irst_ros.simulation.silhouettes import cut_out
 from irst_ros.training.recipe import Recipe
-from irst_ros.training.sources import HELD_OUT_STILLS, Source, held_out_sequences, open_sources
-
-__all__ = [
-    "HELD_OUT_STILLS",
-    "Scenes",
-    "TrainingData",
-    "held_out_sequences",
-    "load_data",
-    "load_sources",
-]
+from irst_ros.training.sources import Source, open_sources
 
 POINT_BOX = 7.0
 CUT_OUT_EVERY, CUT_OUT_PIXELS = 15, 8
@@ -102,7 +93,20 @@ def _add_stills(
             picture, [t for t in here + unsure if t.kind], [t for t in unsure if not t.kind]
         )
         scene.targets = [np.array([_tight_box(picture, t) for t in plain]).reshape(-1, 4)]
-        (data.learnt if first is None or position < first else data.held_out).stills.append(scene)
+        part = data.learnt if first is None or position < first else data.held_out
+        part.stills.append(scene)
+        if source.is_backdrop:
+            part.cut_outs += stand_ins(scene)
+
+
+def stand_ins(still: Scene) -> Iterator[Array]:
+    """Some of its people, on their sides. In the sky they teach that the place makes a flyer."""
+    for box in still.objects.get("person", NO_TARGETS)[::2]:
+        if (
+            box[2:].max() >= CUT_OUT_PIXELS
+            and (shade := cut_out(still.pictures[0], box, 1.5)) is not None
+        ):
+            yield np.ascontiguousarray(np.rot90(shade, shade.shape[0] > shade.shape[1]))
 
 
 def _still(picture: Array, objects: list[Label], unsure: list[Label]) -> Scene:

@@ -1,6 +1,6 @@
 """What a flight's newest frame shows, and its Gaussian labels (the detector paper, Eq. 9)."""
 
-import itertools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture
 from irst_ros.imaging.blobs import prominence
 from irst_ros.imaging.geometry import is_inside
-from irst_ros.simulation.flight import Flight
+from irst_ros.simulation.flight import Body, Flight
 from irst_ros.simulation.scenes import NO_TARGETS
 
 MOST_OBJECTS = 40
@@ -16,34 +16,30 @@ TARGET, IGNORED, IGNORED_STILL = 0, -1, -2
 """Kinds of object. A class's kind is its place among the classes, from 1."""
 IGNORED_CLASSES = ("ignore", "bicycle")
 """A rider is seldom labelled apart from the bicycle."""
-VISIBLE_TRAVEL, DARK_HOVERING_PIXELS = 0.8, 8.0
+KIND, MOVES, FLIES = 5, 6, 7
+"""Columns of an object's row. The last two are 1, 0, or -1 for "not judged"."""
+DARK_HOVERING_PIXELS, WIDE_PIXELS = 8.0, 25.0
 LEAST_PROMINENCE = 6.0
+STILL_CHANGE, MOVED_CHANGE = 0.12, 0.5
+"""How much of a real target differs from an older frame, since its labels are too rough to tell."""
 
 
 def objects_of(
     flight: Flight, planes: Array, history: float, architecture: Architecture, sign: int
 ) -> Array:
-    """Rows of x, y, width, height, sign and kind, for what is in or near the frame.
+    """Rows of x, y, width, height, sign, kind and two answers, for what is in or near the frame.
 
     `planes` are the sample's, before a `sign` of -1 turns it into black-hot video.
     """
     scene, boxes = flight.scene, flight.targets(0)
-    signs, kinds = np.full(len(boxes), sign), np.full(len(boxes), TARGET)
-    drawn = [body for body in flight.bodies if body.is_target]
-    for index, body in enumerate(drawn):
-        own_sign, size = int(np.sign(body.peak(0))), boxes[index, 2:].max()
-        signs[index] *= own_sign
-        # A small dark spot at rest is far more often dust, or a gap between leaves.
-        may_hover = body.may_hover and (signs[index] > 0 or size > DARK_HOVERING_PIXELS)
-        travel = max(np.abs(body.path(-history * share)).max() for share in (0.5, 1))
-        has_moved = travel > VISIBLE_TRAVEL + size / 20  # or nothing tells it from a warm stone
-        aligned = planes[architecture.geometric :]
-        if not (
-            (may_hover or has_moved) and _is_visible(aligned, boxes[index], own_sign, may_hover)
-        ):
-            kinds[index] = IGNORED
-    kinds[len(drawn) :] = _kind_under_layers(flight, boxes[len(drawn) :], TARGET, IGNORED)
-    rows = [np.column_stack([boxes, signs, kinds])]
+    aligned, drawn = planes[architecture.geometric :], [b for b in flight.bodies if b.is_target]
+    facts = [
+        _drawn(body, box, aligned, history, sign) for body, box in zip(drawn, boxes, strict=False)
+    ]
+    real = boxes[len(drawn) :]
+    for box, is_clear in zip(real, _kind_under_layers(flight, real, 1, 0), strict=True):
+        facts.append((sign, TARGET, *_real(box, aligned)) if is_clear else (sign, IGNORED, -1, -1))
+    rows = [np.column_stack([boxes, np.reshape(facts, (-1, 4))])]
     others = [(scene.ignored.get(flight.picture_at(0), NO_TARGETS), IGNORED)]
     for kind, name in enumerate(architecture.classes, 1):
         others.append((scene.objects.get(name, NO_TARGETS), kind))
@@ -52,7 +48,8 @@ def objects_of(
         if len(found):
             found = flight.in_frame(found, 0)
             shown = _kind_under_layers(flight, found, kind, min(kind, IGNORED_STILL * (kind > 0)))
-            rows.append(np.column_stack([found, np.full(len(found), sign), shown]))
+            answers = np.full((len(found), 2), -(kind == IGNORED))
+            rows.append(np.column_stack([found, np.full(len(found), sign), shown, answers]))
     objects = np.vstack(rows).astype(np.float32)
     if not architecture.has_verifier:  # it is for hot targets only
         objects = objects[objects[:, 4] > 0]
@@ -60,16 +57,42 @@ def objects_of(
     return objects[(beyond < objects[:, 2:4] / 2 + 3).all(1)]
 
 
-def _is_visible(planes: Array, box: Array, sign: int, may_hover: bool) -> bool:
+def _drawn(body: Body, box: Array, planes: Array, history: float, sign: int) -> tuple[int, ...]:
+    """Its sign, its kind, whether it is seen to move, and whether it is seen to be a flyer."""
+    own_sign, size = int(np.sign(body.peak(0))), box[2:].max()
+    travel = max(np.abs(body.path(-history * share)).max() for share in (0.5, 1))
+    changes = (np.nan_to_num(planes[-1] - older) for older in planes[:-1][:4])
+    moves = 0 if travel < 0.3 + size / 80 else -1
+    if travel > 0.8 + size / 20 and _is_visible(changes, box, own_sign):
+        moves = 1
+    flies = -1 if body.is_flyer is None else int(body.is_flyer)
+    # A small dark spot at rest is far more often dust, or a gap between leaves.
+    may_be_dust = sign * own_sign < 0 and size < DARK_HOVERING_PIXELS
+    if flies == 1 and (may_be_dust or not _is_visible(planes[-1:], box, own_sign)):
+        flies = -1
+    return sign * own_sign, TARGET if 1 in (moves, flies) else IGNORED, moves, flies
+
+
+def _real(box: Array, planes: Array) -> tuple[int, int]:
+    x, y, width, height = box.tolist()
+    rows, columns = (
+        slice(max(round(c - s / 2), 0), max(round(c + s / 2) + 1, 0))
+        for c, s in ((y, height), (x, width))
+    )
+    now, *older = planes[::-1, rows, columns]
+    change = np.nan_to_num(np.abs(now - older)).sum((1, 2)).max() / (np.abs(now).sum() + 1e-6)
+    moves = 1 if change > MOVED_CHANGE else 0 if change < STILL_CHANGE else -1
+    return moves, 1 if _is_visible(planes[-1:], box, 1) else -1
+
+
+def _is_visible(views: Iterable[Array], box: Array, sign: int) -> bool:
     """Codecs, clipping and bad alignment erase some targets, which would then teach guessing."""
     x, y, width, height = box.tolist()
-    if not is_inside(box[:2], planes.shape[1:]):
-        return True
-    views = itertools.chain(
-        planes[-1:] if may_hover else (),
-        (np.nan_to_num(planes[-1] - older) for older in planes[:-1][:4]),
+    return max(width, height) > WIDE_PIXELS or any(
+        not is_inside(box[:2], view.shape)
+        or prominence(view, (x, y, width, height), sign, 0.15) > LEAST_PROMINENCE
+        for view in views
     )
-    return any(prominence(v, (x, y, width, height), sign, 0.15) > LEAST_PROMINENCE for v in views)
 
 
 def _kind_under_layers(flight: Flight, boxes: Array, clear: int, covered: int) -> Array:
@@ -90,11 +113,11 @@ def label_maps(objects: Array, side: int, architecture: Architecture) -> Array:
     cells = np.arange(side // stride) * stride + (stride - 1) / 2
     maps = np.zeros((6 + len(architecture.classes), len(cells), len(cells)), np.float32)
     unjudged, nearest = np.zeros(maps.shape, bool), np.zeros(maps.shape[1:])
-    for x, y, width, height, sign, kind in objects.tolist():
+    for x, y, width, height, sign, kind, *_ in objects.tolist():
         dx, dy = np.broadcast_arrays(x - cells, (y - cells)[:, None])
         body = (np.abs(dx) < width / 2 + stride) & (np.abs(dy) < height / 2 + stride)
         unjudged[6:] |= body & (kind <= TARGET)
-        unjudged[0] |= body & (kind == IGNORED)
+        unjudged[0] |= body & (kind != TARGET)  # the verifier tells a person from a hovering drone
         if kind < TARGET:
             continue
         sigma_x, sigma_y = 2 + width / 8, 2 + height / 8

@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from irst_ros.models.modules import reduced_precision
+
 MOMENTUM = 0.95
 SMALLEST_SIDE = 16
 
@@ -39,7 +41,9 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     """Five Newton-Schulz steps bring every singular value near 1."""
     is_tall = len(matrix) > matrix.shape[1]
     x = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-7)
-    for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    with reduced_precision(x.device):
+        for _ in range(5):
+            gram = x @ x.T
+            polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+            x = torch.addmm(x, polynomial, x, beta=3.4445)
     return x.T if is_tall else x

@@ -54,7 +54,9 @@ def task_for(recipe: Recipe) -> Task:
         architecture,
         lambda: _from(weights, _build_detector(architecture), bool(new)),
         DetectorSamples(architecture, recipe.detector, recipe.hot_spot_share),
-        DetectorLoss(recipe.heatmap_loss),
+        DetectorLoss(
+            recipe.heatmap_loss, [k in recipe.named_classes for k in architecture.classes]
+        ),
         bool(new),
     )
 

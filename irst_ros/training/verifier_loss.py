@@ -1,6 +1,7 @@
 """Trains the verifier on the proposer's best candidates, and again on clutter that fooled it."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -10,39 +11,38 @@ from torch.nn import functional
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.heatmap import Heatmap
+from irst_ros.detection.large import large_candidates
 from irst_ros.imaging.conditioning import shrunk
 from irst_ros.imaging.geometry import is_inside
 from irst_ros.simulation.randomness import log_uniform
-from irst_ros.training.labels import IGNORED, TARGET
+from irst_ros.training.detector_samples import MARGIN
+from irst_ros.training.labels import FLIES, KIND, MOVES, TARGET
 
 PIXELS_PER_CANDIDATE = 4096
-LABELLED_SHARE = 0.17
+LABELLED_SHARE = 0.2
 """Of the candidates, those made from the labels, as a track's prediction would place them."""
-BATCH_FACTOR = 1.75
+LARGE_SHARE = 0.07
+"""The chance of each large candidate in a window of 128 px. A wider one has more room for it."""
+BATCH_FACTOR = 1.625
 """What the fresh examples leave of the batch is filled with hard ones."""
-REMEMBERED = 4000
+REMEMBERED = 8000
 HARD_LOSS = 0.3
-STILL_OBJECT_WEIGHT = 0.25
-"""Windows are aimed at them, and on bare ground they look like targets hovering in the sky."""
+CLASS_WEIGHT, STILL_OBJECT_WEIGHT = 1.5, 0.3
+"""The second is that of "no flyer": on bare ground, they look like targets hovering in the sky."""
 
 
 class VerifierLoss:
-    def __init__(self) -> None:
+    def __init__(self, taught: Sequence[bool]) -> None:
+        self._weights = [1.0, 1.0, *(CLASS_WEIGHT * is_taught for is_taught in taught)]
         self._hard: deque[tuple[Array, ...]] = deque(maxlen=REMEMBERED)
         self._rng = np.random.default_rng(0)
 
-    def __call__(
-        self,
-        verifier: nn.Module,
-        prediction: Tensor,
-        planes: Tensor,
-        intensity: Tensor,
-        objects: Tensor,
-    ) -> Tensor:
+    def __call__(self, verifier: nn.Module, *windows: Tensor) -> Tensor:
+        """Of the prediction, planes, intensity, surroundings and objects of a batch."""
         rng = self._rng if verifier.training else np.random.default_rng(0)
-        batch = (x.cpu().numpy() for x in (prediction, planes, intensity, objects))
+        batch, intensity = (x.cpu().numpy() for x in windows), windows[2]
         if not (examples := _examples(rng, *batch)):
-            return sum(p.sum() for p in verifier.parameters()) * planes.new_zeros(())
+            return sum(p.sum() for p in verifier.parameters()) * intensity.new_zeros(())
         fresh = len(examples)
         if verifier.training:  # always as many, since each size has its kernels prepared anew
             total = int(BATCH_FACTOR * _count(intensity.numel()))
@@ -50,21 +50,23 @@ class VerifierLoss:
             examples = examples[:fresh] + [
                 more[k] for k in rng.integers(len(more), size=total - fresh)
             ]
-        pictures, facts, truth, boxes = (
-            torch.from_numpy(np.stack(column)).to(planes.device)
+        *inputs, truth, boxes = (
+            torch.from_numpy(np.stack(column)).to(intensity.device)
             for column in zip(*examples, strict=True)
         )
-        verdicts = verifier(pictures, facts).float()
-        logits = torch.cat([verdicts[:, :1], verdicts[:, 5:]], 1)
+        verdicts = verifier(*inputs).float()
+        logits = torch.cat([verdicts[:, :1], verdicts[:, crops.FLYER :]], 1)
         wrong = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
-        weights = (truth >= 0).float()
-        weights[(truth[:, 1:] == 1).any(1), 0] *= STILL_OBJECT_WEIGHT
+        weights = (truth >= 0) * truth.new_tensor(self._weights)
+        weights[(truth[:, 2:] == 1).any(1), 1] *= STILL_OBJECT_WEIGHT
         wrong = (wrong * weights).sum(1)
-        misplaced = functional.smooth_l1_loss(verdicts[:, 1:5], boxes, reduction="none", beta=0.05)
+        misplaced = functional.smooth_l1_loss(
+            verdicts[:, crops.BOX], boxes[:, :4], reduction="none", beta=0.05
+        )
         if verifier.training:
             hard = np.flatnonzero(((wrong > HARD_LOSS) & (truth.amax(1) < 1))[:fresh].cpu().numpy())
             self._hard.extend(tuple(x.copy() for x in examples[k]) for k in hard)
-        return (wrong + 0.4 * misplaced.sum(1) * (truth.amax(1) > 0)).mean()
+        return (wrong + 0.4 * misplaced.sum(1) * boxes[:, 4]).mean()
 
 
 def _count(pixels: int) -> int:
@@ -72,7 +74,12 @@ def _count(pixels: int) -> int:
 
 
 def _examples(
-    rng: np.random.Generator, prediction: Array, planes: Array, intensity: Array, objects: Array
+    rng: np.random.Generator,
+    prediction: Array,
+    planes: Array,
+    intensity: Array,
+    surroundings: Array,
+    objects: Array,
 ) -> list[tuple[Array, ...]]:
     count, shape = _count(intensity.size), intensity.shape[1:]
     classes = prediction.shape[1] - 6
@@ -81,20 +88,23 @@ def _examples(
     floor = logits[-count:].min(initial=np.inf)
     chance = LABELLED_SHARE * count / max(((objects[..., 2] > 0) & (objects[..., 5] >= 0)).sum(), 1)
     examples: list[tuple[Array, ...]] = []
-    for found, stack, picture, things in zip(peaks, planes, intensity, objects, strict=True):
+    windows = zip(peaks, planes, intensity, surroundings, objects, strict=True)
+    for found, stack, fine, coarse, things in windows:
         things = things[things[:, 2] > 0]
         chosen = things[(things[:, 5] >= TARGET) & (rng.random(len(things)) < chance), :5]
         astray = [_anywhere(rng, shape, found, things)] * (rng.random() < count / 4 / len(planes))
-        candidates = np.vstack([found[found[:, 5] >= floor, :5], _jittered(rng, chosen), *astray])
+        large = large_candidates(shrunk(fine), 2)
+        large = large[rng.random(len(large)) < LARGE_SHARE * (shape[0] / 128) ** 3]
+        proposed = found[found[:, 5] >= floor, :5]
+        candidates = np.vstack([proposed, _jittered(rng, chosen), large, *astray])
         if len(candidates := candidates[is_inside(candidates[:, :2], shape)]):
-            grids = crops.crop_grids(candidates)
-            cut = (
-                crops.cut_planes(stack, grids),
-                crops.cut_intensity(picture, shrunk(picture), 1, grids),
+            examples += zip(
+                crops.cut_planes(stack, crops.crop_grids(candidates)),
+                crops.cut_looks(fine, coarse, 1, candidates, MARGIN),
+                crops.facts_of(candidates),
+                *judge(candidates, things, classes),
+                strict=True,
             )
-            truth, boxes = judge(candidates, things, classes)
-            facts = crops.facts_of(candidates)
-            examples += zip(np.concatenate(cut, 1), facts, truth, boxes, strict=True)
     return examples
 
 
@@ -117,28 +127,34 @@ def _jittered(rng: np.random.Generator, labelled: Array) -> Array:
     candidates, count = labelled.astype(float), len(labelled)
     reach = 0.8 + 0.12 * candidates[:, 2:4].max(1, keepdims=True)
     candidates[:, :2] += reach * rng.standard_t(3, (count, 2))
-    candidates[:, 2:4] *= np.exp(rng.normal(0, 0.3, (count, 1)))
+    candidates[:, 2:4] *= np.exp(rng.normal(-0.1, 0.4, (count, 1)))
     return candidates
 
 
 def judge(candidates: Array, objects: Array, classes: int) -> tuple[Array, Array]:
-    """For each candidate, 1, 0 or -1 (not judged) for a target and each class; and its box's code.
+    """For each candidate, 1, 0 or -1 (not judged) for moving, a flyer and each class; and its
+    box's code, followed by that code's weight.
 
-    A small candidate on a large target is a wing or a leg, and so is wrong.
+    A small candidate on a large target is a wing or a leg. It is wrong, but it can point to the
+    whole.
     """
-    truth = np.zeros((len(candidates), 1 + classes), np.float32)
+    truth = np.zeros((len(candidates), 2 + classes), np.float32)
     if not len(objects):
-        return truth, np.zeros((len(candidates), 4), np.float32)
+        return truth, np.zeros((len(candidates), 5), np.float32)
     offset = np.abs(candidates[:, None, :2] - objects[:, :2])
     size, own_size = objects[:, 2:4].max(1), candidates[:, 2:4].max(1)[:, None]
     distance = np.linalg.norm(offset, axis=2) / (2.2 + 0.25 * size)
     misfit = np.abs(np.log2(np.maximum(own_size, 10) / np.maximum(size, 10)))
-    hits = (distance < 1) & (misfit < 1.1) & (candidates[:, 4:5] == objects[:, 4])
-    near = (distance < 1.5) & (misfit < 1.6)
-    inside, kinds = (offset < objects[:, 2:4] / 2 + 2).all(2), objects[:, 5]
-    for kind in range(1 + classes):
-        unsure = kinds == IGNORED if kind == TARGET else kinds <= TARGET
-        truth[((near & (kinds == kind)) | (inside & unsure)).any(1), kind] = -1
-        truth[(hits & (kinds == kind)).any(1), kind] = 1
-    nearest = np.where(hits & (kinds >= TARGET), distance, 9).argmin(1)
-    return truth, crops.encode_boxes(objects[nearest], candidates).astype(np.float32)
+    is_alike = candidates[:, 4:5] == objects[:, 4]
+    hits, near = (distance < 1) & (misfit < 1.1) & is_alike, (distance < 1.5) & (misfit < 1.6)
+    inside, kinds = (offset < objects[:, 2:4] / 2 + 2).all(2), objects[:, KIND]
+    # A target that is no flyer may be of any class.
+    unnamed = (kinds <= TARGET) & (objects[:, FLIES] < 1)
+    named = (np.where(unnamed, -1, kinds == kind) for kind in range(1, 1 + classes))
+    for column, answers in enumerate((objects[:, MOVES], objects[:, FLIES], *named)):
+        truth[((near & (answers == 1)) | (inside & (answers < 0))).any(1), column] = -1
+        truth[(hits & (answers == 1)).any(1), column] = 1
+    weights = np.where(hits, 1, 0.4 * (inside & is_alike & (misfit < 2.2))) * (kinds >= TARGET)
+    nearest = (weights / (1 + distance)).argmax(1)
+    codes = crops.encode_boxes(objects[nearest], candidates)
+    return truth, np.column_stack([codes, weights.max(1)]).astype(np.float32)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from staging import identity_f1, ordinary, pipeline, positions, run
+from staging import ONE_STAGE, identity_f1, ordinary, pipeline, positions, run
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
@@ -29,7 +29,7 @@ def assert_same_heatmaps(results, reference, tolerance):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("refine", [False, True])
-@pytest.mark.parametrize("weights", ["", "two-stage"])
+@pytest.mark.parametrize("weights", ["", ONE_STAGE])
 def test_each_engine_matches_eager_torch(engine, refine, weights):
     settings = {"detector__weights": weights, "detector__refine_alignment": refine}
     images = [image[:-3, :-21] for image in ordinary()[0][:25]]

@@ -15,14 +15,14 @@ def test_classes_are_a_list_or_text_with_commas(value):
 
 def test_a_class_that_the_weights_lack_is_refused():
     with pytest.raises(InputError, match="has not learnt 'deer'; it knows person"):
-        pipeline(detector__weights="two-stage", detector__still_targets="person,deer")
+        pipeline(detector__still_targets="person,deer")
 
 
 def test_a_class_is_reported_by_name_and_only_when_asked_for(tmp_path):
     """With weights that take every candidate for a person."""
-    weights = read_detector("two-stage")
+    weights = read_detector()
     tensors = {name: tensor.copy() for name, tensor in weights.tensors.items()}
-    tensors["verifier.head.4.bias"][5] = 50
+    tensors["verifier.classifier.4.bias"][1] = 50
     write_weights(path := tmp_path / "eager.safetensors", weights.architecture, tensors)
     for classes, kind in (("", "target"), ("person", "person")):
         settings = {"detector__weights": str(path), "detector__still_targets": classes}

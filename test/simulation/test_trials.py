@@ -11,9 +11,9 @@ from irst_ros.simulation.silhouettes import Silhouette, draw_shape
 from irst_ros.simulation.trials import trial
 
 
-@pytest.mark.parametrize("kind", ["formation", "snow", "slow-9", "swarm", "stopping"])
+@pytest.mark.parametrize("kind", ["formation", "snow", "slow-9", "parallax", "swarm", "stopping"])
 def test_targets_are_found_and_clutter_is_not(kind):
-    runner, labels = pipeline(detector__weights="two-stage"), Labels()
+    runner, labels = pipeline(), Labels()
     recording = list(record(runner, trial(kind, 901).frames(labels)))
     found = replay(runner.new_tracker(runner.settings), recording)
     assert measure([scored(recording, found, labels)])["f1"] > 0.85
@@ -24,14 +24,14 @@ def test_a_target_of_several_parts_gives_one_detection(shape, size):
     rng, body = np.random.default_rng(2), target((60, 96), (1.2, 0), peak=90)
     body.sprite = Silhouette(rng, size, 0.7, draw_shape(rng, shape))
     images, labels = footage(body, sky=1.2 * (shape != "walker"))
-    results = run(images, detector__weights="two-stage")[25:]
+    results = run(images)[25:]
     assert len(ids(results)) == 1
     for result, (truth,) in zip(results, labels[25:], strict=True):
         (found,) = result.detections
         assert np.hypot(found.x - truth.x, found.y - truth.y) < size / 5
 
 
-def test_two_stages_find_targets_in_black_hot_video():
+def test_targets_are_found_in_black_hot_video():
     images, labels = footage(target((50, 70)), target((140, 130), (-0.7, 0.2)))
-    results = run([60000 - image for image in images], detector__weights="two-stage")
+    results = run([60000 - image for image in images])
     assert score(results, labels).recall > 0.95

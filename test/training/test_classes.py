@@ -101,7 +101,7 @@ def test_grown_outputs_keep_what_they_knew(start):
 def test_training_reports_its_gain_or_that_nothing_changed(tmp_path, learns_class):
     write_stills(tmp_path / "a", 5)
     recipe = {"steps": 2, "batch": 4, "crop": 48, "made_up_scenes": 1, "validation_batches": 1}
-    recipe |= {"start": "two-stage", "learning_rate": 1e-4 if learns_class else 3.0}
+    recipe |= {"start": "bundled", "learning_rate": 1e-4 if learns_class else 3.0}
     (tmp_path / "r.yaml").write_text(json.dumps(recipe))
     out, choice = tmp_path / "w.safetensors", ["--class", "deer"] * learns_class
     output = irst("train", tmp_path / "a", "--recipe", tmp_path / "r.yaml", "--out", out, *choice)

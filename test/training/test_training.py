@@ -16,10 +16,11 @@ from irst_ros.training import losses
 from irst_ros.training.batches import sample_maker
 from irst_ros.training.detector_samples import DetectorSamples
 from irst_ros.training.flights import random_flight
-from irst_ros.training.footage import Scenes, held_out_sequences, load_data
+from irst_ros.training.footage import Scenes, load_data
 from irst_ros.training.labels import label_maps
 from irst_ros.training.loop import Trainer
 from irst_ros.training.recipe import read_recipe
+from irst_ros.training.sources import held_out_sequences
 from irst_ros.training.tasks import task_for
 from irst_ros.training.verifier_loss import judge
 

@@ -27,7 +27,7 @@ class Engine(Protocol):
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Any]:
         """Align the references to a conditioned frame; give its prediction and its features."""
 
-    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
+    def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
         """The verifier's answers, for crops of the planes that `run` has just aligned."""
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
@@ -20,9 +21,10 @@ class CpuEngine:
         self._model = _exported(weights, "export_network", refine_alignment)
         self._shape: tuple[int, ...] = ()
         if self._architecture.has_verifier:
-            shape = crops.BATCH, self._architecture.planes + 1, 2 * crops.SIDE, crops.SIDE
+            shape = crops.BATCH, self._architecture.planes, 2 * crops.SIDE, crops.SIDE
             self._crops, self._facts = np.zeros(shape, "f4"), np.ones((crops.BATCH, 2), "f4")
-            inputs = {"crops": self._crops, "facts": self._facts}
+            self._looks = np.zeros((crops.BATCH, 2, crops.LOOK_SIDE, crops.LOOK_SIDE), "f4")
+            inputs = {"crops": self._crops, "looks": self._looks, "facts": self._facts}
             self._judge = runtime.bind(_exported(weights, "export_verifier"), inputs)
 
     def prepare(self, shape: tuple[int, ...]) -> None:
@@ -30,8 +32,8 @@ class CpuEngine:
             return
         architecture, features = self._architecture, self._architecture.feature_shape(shape)
         self._image = np.zeros((1, 1, *architecture.padded(shape)), np.float32)
-        self._history = np.empty((architecture.planes - 1, *features), np.float32)
-        history = self._history[: architecture.references].reshape(1, -1, *features[1:])
+        self._history = np.empty((architecture.references, *features), np.float32)
+        history = self._history.reshape(1, -1, *features[1:])
         inputs = {"image": self._image, "history": history}
         self._infer: Callable[[], list[Array]] = self._runtime.bind(self._model, inputs)
         self._shape = shape
@@ -39,7 +41,9 @@ class CpuEngine:
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Array]:
         height, width = image.shape
         self._image[0, 0, :height, :width] = image
-        for slot, (features, to_source, flow) in zip(self._history, references, strict=True):
+        # Of those that only the verifier sees, only its crops are aligned.
+        self._unaligned = references[len(self._history) :]
+        for slot, (features, to_source, flow) in zip(self._history, references, strict=False):
             if features is None:
                 slot.fill(np.nan)
             elif self._architecture.geometric:
@@ -49,16 +53,25 @@ class CpuEngine:
         prediction, features = self._infer()
         return prediction[0], features[0]
 
-    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
+    def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
         height, width = self._shape
         planes = [*self._history[:, 0, :height, :width], self._image[0, 0, :height, :width]]
-        pictures, verdicts = crops.cut_planes(planes, grids), []
+        *older, newest = np.split(crops.cut_planes(planes, grids), [-1], 1)
+        older += (self._cut(reference, grids) for reference in self._unaligned)
+        pictures, verdicts = np.concatenate([*older, newest], 1), []
         for start in range(0, len(grids), crops.BATCH):
             part, count = slice(start, start + crops.BATCH), min(len(grids) - start, crops.BATCH)
-            self._crops[:count, :-1], self._crops[:count, -1:] = pictures[part], intensity[part]
+            self._crops[:count], self._looks[:count] = pictures[part], looks[part]
             self._facts[:count] = facts[part]
             verdicts.append(self._judge()[0][:count])
         return np.concatenate(verdicts)
+
+    def _cut(self, reference: Reference, grids: Array) -> Array:
+        if reference.features is None:
+            return np.full((len(grids), 1, *grids.shape[1:3]), np.nan, np.float32)
+        height, width = self._shape
+        places = cv2.perspectiveTransform(grids.reshape(1, -1, 2), reference.to_source)
+        return crops.cut_planes(reference.features[:, :height, :width], places.reshape(grids.shape))
 
 
 def _exported(weights: DetectorWeights, exporter: str, *options: bool) -> bytes:

@@ -55,14 +55,14 @@ class TorchEngine:
         return prediction[0].cpu().numpy(), features[0].clone()
 
     @torch.no_grad()
-    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
+    def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
         (height, width), device = self._shape, self._like.device
         planes = torch.cat([self._aligned, self._image], 1)[..., :height, :width]
         places = torch.from_numpy(grids).to(device).flatten(0, 1)[None]
         crops = sample_at(planes, *places.unbind(3))[0].unflatten(1, grids.shape[:2])
-        crops = torch.cat([crops.transpose(0, 1), torch.from_numpy(intensity).to(self._like)], 1)
+        given = (torch.from_numpy(x).to(self._like) for x in (looks, facts))
         verifier = self._network.get_submodule("verifier")
-        return verifier(crops, torch.from_numpy(facts).to(self._like)).float().cpu().numpy()
+        return verifier(crops.transpose(0, 1), *given).float().cpu().numpy()
 
     def _step(self) -> tuple[Tensor, Tensor, Tensor]:
         history = self._sources
@@ -113,8 +113,8 @@ class CudaEngine(TorchEngine):
         return super().run(image, references)
 
     @_gpu_errors()
-    def verify(self, grids: Array, intensity: Array, facts: Array) -> Array:
-        return super().verify(grids, intensity, facts)
+    def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
+        return super().verify(grids, looks, facts)
 
     def _step(self) -> tuple[Tensor, Tensor, Tensor]:
         self._graph.replay()

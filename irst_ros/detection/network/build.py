@@ -3,7 +3,7 @@
 import torch
 
 from irst_ros.detection.architecture import Architecture, DetectorWeights
-from irst_ros.detection.crops import BATCH, SIDE
+from irst_ros.detection.crops import BATCH, LOOK_SIDE, SIDE
 from irst_ros.detection.network.fast import FastNetwork
 from irst_ros.detection.network.paper import PaperNetwork
 from irst_ros.models.modules import restore, to_onnx
@@ -40,7 +40,8 @@ def export_verifier(weights: DetectorWeights) -> bytes:
     """An ONNX model for any number of crops."""
     planes, free = weights.architecture.planes, {0: "count"}
     inputs = {
-        "crops": (torch.zeros(BATCH, planes + 1, 2 * SIDE, SIDE), free),
+        "crops": (torch.zeros(BATCH, planes, 2 * SIDE, SIDE), free),
+        "looks": (torch.zeros(BATCH, 2, LOOK_SIDE, LOOK_SIDE), free),
         "facts": (torch.ones(BATCH, 2), free),
     }
     verifier = load_network(weights).get_submodule("verifier")

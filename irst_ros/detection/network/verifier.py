@@ -1,9 +1,9 @@
-"""The second stage: a deeper network that judges each candidate from two crops around it."""
+"""The second stage: deeper networks that judge each candidate from crops around it."""
 
 import torch
 from torch import Tensor, nn
 
-from irst_ros.detection.crops import SIDE
+from irst_ros.detection.crops import LOOK_CELLS, LOOK_SIDE, SIDE
 from irst_ros.detection.network.alignment import is_seen
 from irst_ros.detection.network.layers import Residual, conv_norm, conv_norm_relu
 
@@ -11,60 +11,119 @@ HIDDEN = 128
 
 
 class Verifier(nn.Module):
-    """One tower sees the candidate, and the other its surroundings: sky, or a mast, or text."""
+    """Answers two questions apart: does it move against the scenery, and what does it look like?
+
+    Learnt as one question, a hovering drone's stillness counts against it, and a chimney's shape
+    for it.
+    """
 
     def __init__(self, planes: int, classes: int) -> None:
         super().__init__()
+        self.motion, self.appearance = _Motion(planes), _Appearance()
+        self.head = _head(5)
+        self.joined = nn.Linear(HIDDEN, HIDDEN, bias=False)
+        self.classifier = _head(1 + classes)
+
+    def forward(self, crops: Tensor, looks: Tensor, facts: Tensor) -> Tensor:
+        """Each candidate's logit of moving, its box's code, and logits of a flyer and each class.
+
+        `crops` (N, planes, 2 × SIDE, SIDE) holds the references and the newest frame, close above
+        and around below. `looks` (N, 2, LOOK_SIDE, LOOK_SIDE) is the newest frame's intensity,
+        close and around. `facts` (N, 2) are the sign and the log scale.
+        """
+        appearance = self.appearance(looks, facts)
+        both = self.motion(crops, facts) + self.joined(appearance.relu())
+        return torch.cat([self.head(both), self.classifier(appearance)], 1)
+
+
+class _Motion(nn.Module):
+    """One tower sees the candidate change, and the other its surroundings: parallax, or text."""
+
+    def __init__(self, planes: int) -> None:
+        super().__init__()
         self.close = nn.Sequential(
-            conv_norm_relu(planes + 2, 32, 4, 2),
+            conv_norm_relu(planes + 1, 32, 4, 2),
             conv_norm_relu(32, 32),
             conv_norm_relu(32, 48, 3, 2),
-            Residual(conv_norm(48, 48)),
-            nn.ReLU(inplace=True),
+            _residual(48),
             conv_norm_relu(48, 64, 3, 2),
         )
         self.around = nn.Sequential(
-            conv_norm_relu(planes + 2, 16, 4, 2),
+            conv_norm_relu(planes + 1, 16, 4, 2),
             conv_norm_relu(16, 32, 3, 2),
             conv_norm_relu(32, 32),
             conv_norm_relu(32, 48, 3, 2),
         )
         self.pictures = nn.Linear((64 + 48) * (SIDE // 8) ** 2, HIDDEN)
-        self.facts = nn.Linear(2 * (planes + 2) + 2, HIDDEN)
-        self.head = nn.Sequential(
-            nn.LayerNorm(HIDDEN),
-            nn.ReLU(),
-            nn.Linear(HIDDEN, HIDDEN),
-            nn.ReLU(),
-            nn.Linear(HIDDEN, 5 + classes),
-        )
+        self.facts = nn.Linear(2 * (planes + 1) + 2, HIDDEN)
 
     def forward(self, crops: Tensor, facts: Tensor) -> Tensor:
-        """Each crop's logit, its box against the candidate's, and each class's logit.
-
-        `crops` (N, planes + 1, 2 × SIDE, SIDE) holds the references, the newest frame and its
-        intensity, close above and around below. `facts` (N, 2) are the sign and the log scale.
-        """
         sign = facts[:, :1, None, None]
-        close, close_facts = _normalised(crops[:, :, :SIDE], sign)
-        around, around_facts = _normalised(crops[:, :, SIDE:], sign)
+        close, close_facts = _differences(crops[:, :, :SIDE], sign)
+        around, around_facts = _differences(crops[:, :, SIDE:], sign)
         seen = torch.cat([self.close(close), self.around(around)], 1).flatten(1)
-        known = torch.cat([facts, close_facts, around_facts], 1)
-        return self.head(self.pictures(seen) + self.facts(known))
+        return self.pictures(seen) + self.facts(torch.cat([facts, close_facts, around_facts], 1))
 
 
-def _normalised(crops: Tensor, sign: Tensor) -> tuple[Tensor, Tensor]:
-    """Differences and pictures at one contrast, hot side up; and what that took away."""
+class _Appearance(nn.Module):
+    """One tower sees the candidate's shape, and the other its surroundings: sky, or a mast."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.close = nn.Sequential(
+            conv_norm_relu(3, 32, 4, 2),
+            conv_norm_relu(32, 64, 3, 2),
+            _residual(64),
+            conv_norm_relu(64, 64, 3, 2),
+            conv_norm_relu(64, 96, 3, 2),
+        )
+        self.around = nn.Sequential(
+            conv_norm_relu(3, 16, 4, 2),
+            conv_norm_relu(16, 32, 3, 2),
+            _residual(32),
+            conv_norm_relu(32, 48, 3, 2),
+            conv_norm_relu(48, 64, 3, 2),
+        )
+        self.pictures = nn.Linear((96 + 64) * (LOOK_SIDE // 16) ** 2, HIDDEN)
+        self.facts = nn.Linear(3, HIDDEN)
+
+    def forward(self, looks: Tensor, facts: Tensor) -> Tensor:
+        seen = is_seen(looks)
+        hot = torch.where(seen, looks, 0.0) * facts[:, :1, None, None]
+        rim = (LOOK_SIDE - LOOK_CELLS) // 2
+        peak = hot[:, :1, rim:-rim, rim:-rim].amax((2, 3), keepdim=True).clamp(min=0) + 0.3
+        hot = hot / peak
+        # The logarithm shows the faint texture that tells ground from sky.
+        views = (
+            3 * hot.clamp(-2, 2),
+            hot.sign() * (1 + 40 * hot.abs()).log() / 2,
+            seen.to(hot.dtype),
+        )
+        close, around = (torch.cat([view[:, k : k + 1] for view in views], 1) for k in (0, 1))
+        features = torch.cat([self.close(close), self.around(around)], 1).flatten(1)
+        return self.pictures(features) + self.facts(torch.cat([facts, peak.log().flatten(1)], 1))
+
+
+def _residual(width: int) -> nn.Module:
+    return nn.Sequential(Residual(conv_norm(width, width)), nn.ReLU(inplace=True))
+
+
+def _head(outputs: int) -> nn.Module:
+    return nn.Sequential(
+        nn.LayerNorm(HIDDEN),
+        nn.ReLU(),
+        nn.Linear(HIDDEN, HIDDEN),
+        nn.ReLU(),
+        nn.Linear(HIDDEN, outputs),
+    )
+
+
+def _differences(crops: Tensor, sign: Tensor) -> tuple[Tensor, Tensor]:
+    """Differences and the picture at one contrast, hot side up; and what that took away."""
     seen = is_seen(crops)
     crops, share = torch.where(seen, crops, 0.0), seen.to(crops.dtype)
-    current, intensity = crops[:, -2:-1], crops[:, -1:]
+    current = crops[:, -1:]
     contrast = (current.square().mean((2, 3), keepdim=True) + 0.01).rsqrt()
-    spread = 1 / (intensity.abs().mean((2, 3), keepdim=True) + 0.2)
-    pictures = [
-        (current - crops[:, :-2]) * share[:, :-2] * (sign * contrast),
-        current * (sign * contrast),
-        4 * (intensity * (sign * spread / 4)).tanh(),
-        share[:, -2:-1],
-    ]
-    gains = torch.cat([contrast, spread], 1).log().flatten(1)
-    return torch.cat(pictures, 1), torch.cat([share[:, :-1].mean((2, 3)), gains], 1)
+    changes = torch.cat([(current - crops[:, :-1]) * share[:, :-1], current], 1)
+    pictures = torch.cat([changes * (sign * contrast), share[:, -1:]], 1)
+    return pictures, torch.cat([share.mean((2, 3)), contrast.log().flatten(1)], 1)

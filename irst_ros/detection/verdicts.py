@@ -1,0 +1,66 @@
+"""From the two stages' logits to one calibrated verdict on each candidate."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.tracking.measurements import TARGET
+
+# The weights of the verifier's and the proposer's logits, and a bias, as fitted on validation.
+MOVING = 1.0, 0.45, -0.7
+FLYER = 0.6, 0.6, -0.4
+NAMED = 0.7, 0.7, 1.5
+LEAST_PROPOSED = -3.0
+PROPOSED_PIXELS = (30, 50)
+"""Over these sizes the proposer loses its say on what looks like a flyer: it sees only parts."""
+CODEC_LEVELS, PLAIN_LEVELS = 10.5, 64.0
+"""In 8-bit video, specks of the first contrast come from the codec, insects and dust. Nine in ten
+of the training footage's targets exceed the second."""
+
+
+class Verdicts(NamedTuple):
+    rows: Array
+    """x, y, width, height, sign, and the log-odds of a target or of an object of a class."""
+    moving: Array
+    """The log-odds that it moves against the scenery."""
+    kinds: list[str]
+
+    @classmethod
+    def unverified(cls, candidates: Array, log_odds: Array) -> "Verdicts":
+        rows = np.column_stack([candidates[:, :5], log_odds])
+        return cls(rows, log_odds, [TARGET] * len(rows))
+
+
+def fuse(
+    boxes: Array, signs: Array, answers: Array, proposed: Array, classes: Sequence[str]
+) -> Verdicts:
+    """`answers` are the verifier's logits: moving, a flyer, and each of the `classes`.
+    `proposed` are the proposer's: a target, and each class."""
+    proposed = proposed.clip(LEAST_PROPOSED, None)
+    say = np.interp(boxes[:, 2:].max(1), PROPOSED_PIXELS, (1, 0))
+    moving = _weighed(MOVING, answers[:, 0], proposed[:, 0])
+    flyer = _weighed(FLYER, answers[:, 1], say * proposed[:, 0])
+    named = _weighed(NAMED, answers[:, 2:], proposed[:, 1:])
+    log_odds = np.column_stack([moving, flyer, named]).max(1)
+    # A class that is more likely than not names the object, even if it moves.
+    kinds = np.column_stack([np.zeros(len(named)), named]).argmax(1)
+    rows = np.column_stack([boxes, signs, log_odds])
+    return Verdicts(rows, moving, [(TARGET, *classes)[k] for k in kinds])
+
+
+def doubt_faint(log_odds: float, moving: float, levels: float) -> tuple[float, float]:
+    """Those two log-odds, for an object of that contrast in an 8-bit picture.
+
+    The networks judge contrast against the noise, and a codec leaves none on a plain sky.
+    """
+    levels = max(levels, 0.5)
+    moving = min(moving, 4 * math.log(levels / CODEC_LEVELS))
+    at_rest = log_odds + 1.5 * min(math.log(levels / PLAIN_LEVELS), 0)
+    return max(moving, min(at_rest, 4 * math.log(levels / CODEC_LEVELS))), moving
+
+
+def _weighed(weights: tuple[float, float, float], verified: Array, proposed: Array) -> Array:
+    return weights[0] * verified + weights[1] * proposed + weights[2]
