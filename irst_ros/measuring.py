@@ -180,7 +180,7 @@ class Measurer:
                 width, height = across, down
         contrast, clutter = contrast_and_clutter(picture.intensity, (x, y, width, height))
         if picture.is_8_bit:
-            log_odds, moving = doubt_faint(log_odds, moving, contrast)
+            log_odds = doubt_faint(log_odds, moving, contrast)
         return Measurement(
             next(self._serials),
             x,
@@ -194,7 +194,6 @@ class Measurer:
             contrast / clutter,
             likeness,
             scenery,
-            float(moving),
         )
 
 

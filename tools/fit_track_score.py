@@ -38,13 +38,12 @@ from irst_ros.training.recipe import read_recipe
 from irst_ros.training.sources import HELD_OUT_STILLS, held_out_sequences
 
 FIRST_SEED, RIDGE, REAL_WEIGHT = 100, 1e-4, 4.0
-FALSE_ALARM_COST = 2
+FALSE_ALARM_COST = 1.5
 TRIALS = {"formation": 1, "faint": 10, "slow-100": 1, "slow-30": 3, "pan-tilt": 6, "empty": 6}
 TRIALS |= {"hovering": 6, "ground": 12, "near": 8}
 NEED_A_VERIFIER = ("snow", "parallax", "pan-tilt", "black-hot", "near")
 """No tracker can mend these for one stage, and trying makes it slow to report everywhere."""
 STEPS = {"isolated_at_rest": 0.5, "bias": 0.5, "first": 1.0, "movement": 0.5, "cold_at_rest": 0.5}
-STEPS |= {"carried": 1.0}
 """Of the search. The other weights multiply log-odds, and take steps of 0.2."""
 
 
@@ -91,7 +90,8 @@ def cost(case: Case, settings: Settings, model: ScoreModel) -> float:
     longest = {label: count for (_, label), count in pairs.most_common()[::-1] if label is not None}
     hits, labels = pairs.total() - false_alarms, sum(map(len, case.labels.values()))
     errors = FALSE_ALARM_COST * false_alarms + labels - hits + (hits - sum(longest.values())) / 4
-    return case.weight * errors / max(labels, len(case.recording))
+    # Bounded, so that one clip with a bird that nobody labelled cannot decide the fit.
+    return case.weight * errors / (errors + max(labels, len(case.recording)))
 
 
 def fit_evidence(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:

@@ -10,8 +10,8 @@ from irst_ros.arrays import Array
 from irst_ros.tracking.measurements import TARGET
 
 # The weights of the verifier's and the proposer's logits, and a bias, as fitted on validation.
-MOVING = 1.0, 0.45, -0.7
-FLYER = 0.6, 0.6, -0.4
+MOVING = 1.0, 0.2, -0.5
+FLYER = 0.6, 0.6, 0.0
 NAMED = 0.7, 0.7, 1.5
 LEAST_PROPOSED = -3.0
 PROPOSED_PIXELS = (30, 50)
@@ -51,15 +51,14 @@ def fuse(
     return Verdicts(rows, moving, [(TARGET, *classes)[k] for k in kinds])
 
 
-def doubt_faint(log_odds: float, moving: float, levels: float) -> tuple[float, float]:
-    """Those two log-odds, for an object of that contrast in an 8-bit picture.
+def doubt_faint(log_odds: float, moving: float, levels: float) -> float:
+    """The log-odds for an object of that contrast in an 8-bit picture.
 
     The networks judge contrast against the noise, and a codec leaves none on a plain sky.
     """
     levels = max(levels, 0.5)
-    moving = min(moving, 4 * math.log(levels / CODEC_LEVELS))
     at_rest = log_odds + 1.5 * min(math.log(levels / PLAIN_LEVELS), 0)
-    return max(moving, min(at_rest, 4 * math.log(levels / CODEC_LEVELS))), moving
+    return float(min(max(moving, at_rest), 4 * math.log(levels / CODEC_LEVELS)))
 
 
 def _weighed(weights: tuple[float, float, float], verified: Array, proposed: Array) -> Array:

@@ -17,6 +17,14 @@ SIZE_DEVIATION = 0.45
 POINT_PIXELS = 5.0
 """Below this size the optics decide how wide a target looks."""
 
+# Targets that touch.
+RESOLVED_PIXELS = 8.0
+"""From this size, the box around several targets says where each of them is."""
+GROUP_AREA, GROUP_DEVIATION = 1.25, 0.3
+"""That box's least area, in one target's, and the deviation of those places, in sizes."""
+GROUP_SECONDS, LEAST_GROUP_LOG_ODDS = 0.4, -1.5
+"""A track that was unseen for longer, or a weaker measurement, belongs to no group."""
+
 # How a camera moves while the picture cannot show it.
 DRIFT_SPEED = 0.1
 """In widths a second."""
@@ -55,7 +63,7 @@ CLEAR_MARGIN, START_MARGIN = 2.0, 1.5
 """Log-odds from the threshold: above, the detector is sure; below, no track is started."""
 
 # What else a measurement may be, as the log of its density for each square pixel.
-CLUTTER_DENSITY, NEW_TARGET_DENSITY = -6.0, -16.5
+CLUTTER_DENSITY, NEW_TARGET_DENSITY = -6.0, -15.5
 CLUTTER_SLOPE = 2.2
 """How much the first falls for each unit of a measurement's evidence."""
 CLUTTER_SECONDS = 0.5

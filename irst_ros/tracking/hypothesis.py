@@ -42,8 +42,6 @@ class Hypothesis:
     """Seconds for which the detector has seen it at rest at this place."""
     movement: float = 0.0
     """From 0 to 1: how surely it moves, against the background and against all scenery near it."""
-    carried: float = 0.0
-    """From 0 to 1: how surely it moves, but only as the scenery near it does."""
     scenery: Array | float = 0.0
     """The recent mean of its measurements'."""
     first: tuple[float, float] | None = None
@@ -166,9 +164,6 @@ class Hypothesis:
         rate = max(-math.expm1(-seconds / c.SCENERY_SECONDS), 1 / self.hits)
         self.scenery = self.scenery + rate * (found.scenery - self.scenery)
         velocity = np.array([[self.filter.vx, self.filter.vy]])
-        own = float(np.square(velocity).sum())
-        apart = min(own, float(np.square(velocity - self.scenery).sum(1).min()))
+        speed = min(np.square(velocity).sum(), np.square(velocity - self.scenery).sum(1).min())
         rest = (c.MOVING_SIZES * max(self.size, c.POINT_PIXELS)) ** 2
-        rest += 0.1 * self.filter.velocity_variance
-        self.movement = apart / (apart + rest)
-        self.carried = own / (own + rest) * max(1 - 4 * apart / (own + 1e-9), 0)
+        self.movement = float(speed / (speed + rest + 0.1 * self.filter.velocity_variance))

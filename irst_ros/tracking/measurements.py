@@ -1,6 +1,5 @@
 """All that passes between the pixels and the tracker. Places are the cropped picture's pixels."""
 
-import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,8 +30,6 @@ class Measurement:
     """
     scenery: Array | float = field(default=0.0, compare=False)
     """Velocities (N, 2) of the scenery around it, in pixels a second against the background."""
-    moving: float = -math.inf
-    """The detector's log-odds that it moves against the scenery."""
 
     @property
     def size(self) -> float:

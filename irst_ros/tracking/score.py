@@ -50,13 +50,12 @@ def measurement_features(
 
     `crowding` is the log-odds that passing clutter would lie as close to the prediction.
     """
-    movement = trust = carried = has_moved = likeness = log_density = np.zeros(1)
+    movement = trust = has_moved = likeness = log_density = np.zeros(1)
     if pairs is not None:
-        states = [(t.movement, t.trust, t.carried, t.first is None) for t in tracks]
-        movement, trust, carried, has_moved = np.reshape(states, (-1, 4)).T[..., None]
+        states = [(t.movement, t.trust, t.first is None) for t in tracks]
+        movement, trust, has_moved = np.reshape(states, (-1, 3)).T[..., None]
         likeness, log_density = pairs.likeness, pairs.log_density
-    rows = [(m.sign, m.signal_to_clutter, m.moving) for m in found]
-    sign, contrast, moving = np.array(rows).reshape(-1, 3).T
+    sign, contrast = np.reshape([(m.sign, m.signal_to_clutter) for m in found], (-1, 2)).T
     return {
         "bias": 1.0,
         "first": float(pairs is None),
@@ -64,8 +63,6 @@ def measurement_features(
         "below_threshold": margin.clip(-6, 0),
         "crowding": np.logaddexp(0, crowding).clip(0, 6),
         "movement": movement,
-        "carried": carried,
-        "seen_moving": moving.clip(-5, 2) * movement,
         "weak_and_astray": np.clip(log_density + 3, -4, 0) * (margin < c.CLEAR_MARGIN),
         "cold_at_rest": (sign < 0) * (1 - movement * has_moved),
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),

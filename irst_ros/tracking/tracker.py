@@ -12,6 +12,7 @@ from irst_ros.errors import InputError
 from irst_ros.settings import Settings
 from irst_ros.tracking import association, lock
 from irst_ros.tracking import constants as c
+from irst_ros.tracking.groups import split_groups
 from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.measurements import Measurement, Roi, Scan, Step
 from irst_ros.tracking.score import (
@@ -48,7 +49,7 @@ class Tracker:
 
     def update(self, scan: Scan) -> list[Hypothesis]:
         """The tracks after this frame, with those that ended in it."""
-        step, found = scan
+        step, found = scan.step, split_groups(self.tracks, scan.measurements)
         threshold = logit(self.settings.detector.threshold)
         margins = self._model.gain * (np.array([m.log_odds for m in found]) - threshold)
         taken = self._associate_and_update(step, found, margins)

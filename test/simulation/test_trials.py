@@ -35,3 +35,26 @@ def test_targets_are_found_in_black_hot_video():
     images, labels = footage(target((50, 70)), target((140, 130), (-0.7, 0.2)))
     results = run([60000 - image for image in images])
     assert score(results, labels).recall > 0.95
+
+
+def test_a_drone_of_100_px_is_found_while_it_hovers():
+    rng, body = np.random.default_rng(3), target((160, 120), (0, 0), peak=90)
+    body.sprite = Silhouette(rng, 100, 1.0, draw_shape(rng, "multirotor"))
+    results = run(footage(body, frames=20, sky=1.2, size=(320, 256))[0])
+    (found,) = results[-1].detections
+    assert np.hypot(found.x - 160, found.y - 120) < 20
+    assert found.width > 60
+
+
+@pytest.mark.parametrize(
+    ("peak", "is_8_bit", "count"), [(7, True, 0), (7, False, 1), (40, True, 1)]
+)
+def test_specks_as_faint_as_a_codecs_marks_count_only_in_deep_video(peak, is_8_bit, count):
+    rng, images = np.random.default_rng(0), []
+    for k in range(30):
+        image = 100 + 0.4 * rng.standard_normal((128, 128), np.float32)
+        target((0, 0)).sprite.draw(image, np.array([40.0 + k, 60]), peak, np.zeros(2))
+        images.append(
+            image.round().astype(np.uint8) if is_8_bit else (40 * image).astype(np.uint16)
+        )
+    assert len(ids(run(images))) == count

@@ -3,6 +3,7 @@
 import copy
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -120,3 +121,39 @@ def test_specks_that_last_one_frame_start_no_track_but_a_target_among_them_does(
     ((_, longest),) = reported.most_common(1)
     assert longest > 80
     assert reported.total() - longest < 5
+
+
+def test_a_slew_of_a_third_of_the_picture_keeps_the_id_on_a_bare_sky():
+    tracker = following(doubt=0.9)
+    for k in range(30, 40):
+        tracks = tracker.replay(scan(spot(320 + k, 90), doubt=0.9))
+    assert list(confirmed(tracks)) == [1]
+
+
+@pytest.mark.parametrize(("seconds", "track_id"), [(1, 2), (8, 1)])
+def test_a_target_that_was_followed_for_long_may_be_hidden_for_longer(seconds, track_id):
+    tracker = Tracker(Settings())
+    for time in np.arange(-seconds, 2.5, 1 / 30):
+        tracks = tracker.replay(scan(*[spot(300 + 20 * time, 200)] * (not 0 < time < 2)))
+    assert list(confirmed(tracks)) == [track_id]
+
+
+def test_targets_that_give_one_wide_measurement_are_both_followed_through_it():
+    tracker = Tracker(Settings())
+    for k in range(-40, 40):
+        places = [(300 + 0.6 * k, 200), (300 - 0.6 * k, 206)]
+        found = [spot(*place, size=18) for place in places]
+        if abs(1.2 * k) < 20:
+            found = [replace(spot(300, 203), width=18 + abs(1.2 * k), height=24)]
+        shown = confirmed(tracker.replay(scan(*found)))
+        if k > -30:
+            assert list(shown) == [1, 2]
+            np.testing.assert_allclose(list(shown.values()), places, atol=3)
+
+
+def test_a_motor_of_a_large_target_starts_no_track_of_its_own():
+    tracker = Tracker(Settings())
+    for k in range(20):
+        motor = [spot(230 + k, 190)] * (k > 5)
+        tracks = tracker.replay(scan(spot(200 + k, 200, size=80), *motor))
+    assert list(confirmed(tracks)) == [1]

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from staging import footage, identity_f1, ids, run, score, states, target
@@ -27,7 +25,7 @@ def test_ids_survive_most_crossings_at_any_angle():
         images, labels = footage(*pair, frames=65, sky=1.2 * (seed % 2), seed=seed)
         results = run(images)
         kept += identity_f1(results[18:60:41], labels[18:60:41], start=0) == 1
-    assert kept >= 8
+    assert kept >= 9
 
 
 @pytest.mark.parametrize("sky", [0.0, 1.2])
@@ -49,10 +47,8 @@ def test_ids_survive_a_jerk_of_40_px(sky):
     results = run(images)
     before = ids(results[:30])
     assert len(before) == 2
-    kept = [
-        replace(r, detections=[d for d in r.detections if d.track_id in before]) for r in results
-    ]
-    assert identity_f1(kept, labels, start=32) == 1
+    assert ids(results) == before
+    assert identity_f1(results, labels, start=32) == 1
 
 
 def test_size_follows_targets_that_grow_and_shrink_at_once():
