@@ -29,7 +29,6 @@ def calibrate(
     assignments: common.Assignments = None,
 ) -> None:
     """Find the camera's defects, and the threshold for a wanted rate of false tracks."""
-    from irst_ros.detection.architecture import NAMED
     from irst_ros.evaluation.calibration import DEFECT_FRAMES, DefectSurvey, FalseTracks
     from irst_ros.files import write_atomically
     from irst_ros.io.paths import find_sequences
@@ -67,7 +66,7 @@ def calibrate(
         )
     values: dict[str, Any] = settings.changes() | {"detector.threshold": threshold}
     # The node runs in another folder.
-    for name in (name for name in PATH_SETTINGS if values.get(name, "") not in NAMED):
+    for name in (name for name in PATH_SETTINGS if values.get(name)):
         values[name] = str(Path(values[name]).expanduser().absolute())
     lines = [f"# {line}" for line in textwrap.wrap(verdict, 98)] + ["/**:", "  ros__parameters:"]
     lines += [f"    {name}: {json.dumps(v, ensure_ascii=False)}" for name, v in values.items()]

@@ -17,7 +17,8 @@ def large_candidates(coarse: Array, count: int) -> Array:
 
     The Hessian's determinant is small along a roof or a horizon, however strong that is.
     """
-    rows, picture, cell = [np.empty((0, 5))], coarse - np.float32(cv2.mean(coarse)[0]), COARSE
+    rows, cell = [np.empty((0, 5))], COARSE
+    picture: Array = coarse - np.float32(cv2.mean(coarse)[0])
     for size in SIZES:
         picture, cell = cv2.pyrDown(picture), 2 * cell
         if min(picture.shape) < 8:

@@ -33,7 +33,7 @@ class Sprite:
             parts.append((0.0, 0.0, rng.uniform(1, 2.5), 0.1, log_uniform(rng, 0.05, 0.4)))
             parts.append((0.0, rng.normal(0, 1.5), 0.2, 0.2, log_uniform(rng, 0.05, 0.5)))
         self._parts = np.array(parts)
-        self._hardness = hardness or (log_uniform(rng, 1, 4) if size > 4 else 1.0)
+        self.hardness = hardness or (log_uniform(rng, 1, 4) if size > 4 else 1.0)
 
     def extent(self, growth: float = 1.0) -> Array:
         """Width and height at half of the peak, in pixels."""
@@ -62,6 +62,6 @@ class Sprite:
             u = (along - size * part_x) / math.hypot(size * long, self._blur)
             v = (across - size * part_y) / math.hypot(size * short, self._blur)
             total += brightness * np.exp(-0.5 * np.minimum(u * u + v * v, 40))
-        if self._hardness > 1:
-            total = np.tanh(self._hardness * total * total)
+        if self.hardness > 1:
+            total = np.tanh(self.hardness * total * total)
         patch += peak * total.mean(0)

@@ -49,7 +49,7 @@ RECENT_SECONDS = 0.5
 """The memory of how sure the detector has been of a track."""
 REST_SECONDS, LEAVING_SECONDS = 0.4, 0.08
 """How long the detector must see a target at rest in a place, and how soon moving on undoes it."""
-HOVERING_PROOF = 0.3
+HOVERING_PROOF = 0.5
 """What a second counts for in which it is clearly seen, but at rest."""
 SCENERY_SECONDS = 0.3
 """The memory of how the scenery around a target moves."""

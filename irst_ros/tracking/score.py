@@ -12,7 +12,6 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.tracking import constants as c
-from irst_ros.tracking.association import Pairs
 from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.measurements import Measurement
 
@@ -44,26 +43,25 @@ def measurement_features(
     found: list[Measurement],
     crowding: Array | float,
     tracks: Sequence[Hypothesis] = (),
-    pairs: Pairs | None = None,
+    likeness: Array | None = None,
 ) -> Features:
-    """Tables of `tracks` by measurements or, without `pairs`, rows for the start of a new track.
+    """Tables of `tracks` by measurements or, without `likeness`, rows for the start of a new track.
 
     `crowding` is the log-odds that passing clutter would lie as close to the prediction.
     """
-    movement = trust = has_moved = likeness = log_density = np.zeros(1)
-    if pairs is not None:
-        states = [(t.movement, t.trust, t.first is None) for t in tracks]
-        movement, trust, has_moved = np.reshape(states, (-1, 3)).T[..., None]
-        likeness, log_density = pairs.likeness, pairs.log_density
+    states = [(t.movement, t.trust, t.first is None) for t in tracks]
+    movement, trust, has_moved = np.reshape(states, (-1, 3)).T[..., None]
+    if is_first := likeness is None:
+        movement = trust = has_moved = np.zeros(1)
+    likeness = np.zeros(1) if likeness is None else likeness
     sign, contrast = np.reshape([(m.sign, m.signal_to_clutter) for m in found], (-1, 2)).T
     return {
         "bias": 1.0,
-        "first": float(pairs is None),
+        "first": float(is_first),
         "above_threshold": margin.clip(0, 8),
         "below_threshold": margin.clip(-6, 0),
         "crowding": np.logaddexp(0, crowding).clip(0, 6),
         "movement": movement,
-        "weak_and_astray": np.clip(log_density + 3, -4, 0) * (margin < c.CLEAR_MARGIN),
         "cold_at_rest": (sign < 0) * (1 - movement * has_moved),
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
         "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),

@@ -95,7 +95,7 @@ class Tracker:
         scores = np.array([track.score for track in tracks])
         crowding = math.log((self._clutter + 1e-3) / math.prod(step.shape)) + 4 - pairs.log_density
         crowding = np.minimum(crowding, self._first_crowding())
-        features = measurement_features(margins, found, crowding, tracks, pairs)
+        features = measurement_features(margins, found, crowding, tracks, pairs.likeness)
         evidence = log_odds(self._model.evidence, features)
         for row in (row for row, track in enumerate(tracks) if track.locked):
             evidence[row] = lock.locked_evidence(tracks[row], evidence[row], pairs.likeness[row])

@@ -156,13 +156,13 @@ def _target(
     place = start.astype(int)
     floor, on_sky = backdrop.floor(*place), backdrop.is_sky(*place)
     is_flyer = on_sky or (False if size < SHAPED_PIXELS and backdrop.is_ground(*place) else None)
-    if size < SHAPED_PIXELS or (size < 32 and rng.random() < 3.5 / size):
+    if size < SHAPED_PIXELS or (size < 45 and rng.random() < 2.5 / size**0.7):
         sprite = Sprite(rng, size, blur)
-        is_flyer = is_flyer if size < SOFT_PIXELS else None
+        is_flyer = is_flyer if size < SOFT_PIXELS or sprite.hardness > 1.3 else None
     elif not on_sky and rng.random() < 0.3:
         sprite = Silhouette(rng, size, blur, draw_shape(rng, rng.choice(["walker", "vehicle"])))
     else:
-        shade = cut_outs[rng.integers(len(cut_outs))] if cut_outs and rng.random() < 0.5 else None
+        shade = cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.5 else None
         if shade is None or size > 1.2 * max(shade.shape):
             shade = draw_shape(rng, rng.choice(FLYERS))[:: rng.choice([1, 1, 1, -1])]
             is_flyer = size > RECOGNISABLE_PIXELS or is_flyer
@@ -189,7 +189,7 @@ def _target(
         body.growth = lambda time: math.exp(0.5 * math.tanh(2 * rate * time))
     if rng.random() < 0.15 and np.abs(flight.pan(-20)).max() > 3:
         # A gimbal holds this one nearly still on the sensor.
-        jitter = Wander(rng, (0.3, log_uniform(rng, 0.4, 3)), (0.05, 3))
+        jitter = Wander(rng, (0.3, log_uniform(rng, 0.03, 3)), (0.05, rng.choice([0.05, 3])))
         body.path = lambda t: transform(flight.to_ground(t), start[None] + jitter(t))[0] - start
     return body
 

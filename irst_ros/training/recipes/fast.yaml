@@ -1,5 +1,6 @@
-# The first stage of the `two-stage` weights; `hard-negatives` is the second.
+# The first run for the bundled weights; `hard-negatives` is the second.
 architecture: {preset: fast, frames: 3, classes: [person]}
+classes: [person]
 steps: 30000
 batch: 16
 crop: 128
