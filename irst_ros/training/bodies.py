@@ -15,7 +15,7 @@ from irst_ros.simulation.sprites import Sprite
 
 FLYERS = ("multirotor", "multirotor", "multirotor", "bird", "aircraft")
 SHAPED_PIXELS = 7.0
-RECOGNISABLE_PIXELS = 20.0
+RECOGNISABLE_PIXELS = 40.0
 """From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
 ENHANCED_SHARE = 0.55
 """Without these, the network learns that what looks drawn is a target, and what looks real not."""
