@@ -43,6 +43,8 @@ class Recognition:
         """By public id."""
         self._matches: dict[int, tuple[_Place, float]] = {}
         """By the tracker's id: the place as it was, and the track's variance when it took it."""
+        self._listed: set[int] = set()
+        """The tracker's ids of the living tracks that have been confirmed."""
 
     def public_id(self, own: int) -> int:
         return self._public.get(own, own)
@@ -61,7 +63,8 @@ class Recognition:
     def update(self, tracks: list[Track], seconds: float) -> list[Track]:
         """The tracks with their public ids, so many seconds after the last ones."""
         seen = [t for t in tracks if t.state == TrackState.CONFIRMED and t.position]
-        seen = [t for t in seen if t.kind != TARGET]
+        seen = [t for t in seen if t.kind != TARGET or self._may_be_a_return(t)]
+        self._listed |= {t.id for t in tracks if t.state == TrackState.CONFIRMED}
         ended = [lost for track in seen if (lost := self._undo_wrong_match(track))]
         if new := [t for t in seen if self.public_id(t.id) not in self._places]:
             holders = {self.public_id(track.id): track for track in tracks}
@@ -79,25 +82,35 @@ class Recognition:
                     track.position.covariance.trace(),
                 )
         for track in seen:
-            self._note(track, seconds)
+            if track.kind != TARGET:
+                self._note(track, seconds)
         renamed = [replace(t, id=self._public[t.id]) if t.id in self._public else t for t in tracks]
         for track in (track for track in tracks if track.state == TrackState.LOST):
             self._matches.pop(track.id, None)
+            self._listed.discard(track.id)
             key = self._public.pop(track.id, track.id)
             if key in self._places and not self._places[key].is_still:
                 del self._places[key]
         return ended + renamed
 
+    def _may_be_a_return(self, track: Track) -> bool:
+        """A class can come late, when the track would already be listed under a second id."""
+        is_new = track.id not in self._listed
+        return track.id in self._matches or (is_new and _is_still(track, track.velocity))
+
     def _undo_wrong_match(self, track: Track) -> Track | None:
         """A vague position, as from late tf, can take a neighbour's id. A sharper one shows it."""
         assert track.position is not None
         place, variance = self._matches.get(track.id, (None, 0.0))
-        if place is None or track.position.covariance.trace() >= variance / 2:
+        if place is None:
             return None
-        self._matches[track.id] = place, track.position.covariance.trace()
-        point, spread = place.position.point[None, :2], place.position.covariance[None, :2, :2]
-        if _squared_distances(track.position, point, spread)[0] < GATE:
-            return None
+        if track.kind in (TARGET, place.kind):
+            if track.position.covariance.trace() >= variance / 2:
+                return None
+            self._matches[track.id] = place, track.position.covariance.trace()
+            point, spread = place.position.point[None, :2], place.position.covariance[None, :2, :2]
+            if _squared_distances(track.position, point, spread)[0] < GATE:
+                return None
         del self._matches[track.id]
         taken, self._public[track.id] = self.public_id(track.id), self._new_id()
         self._places[taken] = place
@@ -114,7 +127,7 @@ class Recognition:
         for track in new:
             assert track.position is not None
             squared = _squared_distances(track.position, points, spreads)
-            gains.append((GATE - squared).clip(0) * (kinds == track.kind))
+            gains.append((GATE - squared).clip(0) * ((kinds == track.kind) | (track.kind == TARGET)))
         keys, pairs = list(free), zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         return [(new[row], keys[column]) for row, column in pairs if gains[row][column] > 0]
 
@@ -125,7 +138,7 @@ class Recognition:
         place.velocity = place.velocity + (track.velocity - place.velocity) * -math.expm1(
             -seconds / VELOCITY_SECONDS
         )
-        place.is_still = math.hypot(*place.velocity) < max(track.width, track.height, LEAST_PIXELS)
+        place.is_still = _is_still(track, place.velocity)
         is_better = track.position.covariance.trace() < place.position.covariance.trace()
         # One that walks slowly enough to count as still must not leave its place behind.
         has_left = math.dist(track.position.point, place.position.point) ** 2 > (
@@ -136,6 +149,10 @@ class Recognition:
         place.kind = track.kind
         if len(self._places) > MOST_PLACES:
             del self._places[next(iter(self._places))]
+
+
+def _is_still(track: Track, velocity: Array | tuple[float, float]) -> bool:
+    return math.hypot(*velocity) < max(track.width, track.height, LEAST_PIXELS)
 
 
 def _squared_distances(position: Position, points: Array, spreads: Array) -> Array:

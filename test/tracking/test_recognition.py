@@ -61,3 +61,16 @@ def test_an_id_taken_with_a_vague_position_is_given_back():
     assert states(recognition, track(7, 12, variance=25))[-1] == (1, CONFIRMED)
     assert states(recognition, track(7, 12)) == [(1, LOST), (100, CONFIRMED)]
     assert [place.point[0] for place in recognition.places()] == [0, 12]
+
+
+def test_a_return_whose_class_comes_late_is_listed_under_one_id():
+    recognition = after_seeing(0)
+    assert states(recognition, track(7, 1, kind="target")) == [(7, LOST), (1, CONFIRMED)]
+    assert states(recognition, track(7, 1)) == [(1, CONFIRMED)]
+    assert states(recognition, track(7, 1, kind="deer")) == [(1, LOST), (100, CONFIRMED)]
+
+
+def test_a_target_that_flies_over_a_place_or_stops_there_keeps_its_own_id():
+    recognition = after_seeing(0)
+    for speed in (20, 0):
+        assert states(recognition, track(7, 1, kind="target", speed=speed)) == [(7, CONFIRMED)]
