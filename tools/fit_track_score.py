@@ -43,7 +43,7 @@ TRIALS = {"formation": 1, "faint": 10, "slow-100": 1, "slow-30": 3, "pan-tilt": 
 TRIALS |= {"hovering": 6, "ground": 12, "near": 8}
 NEED_A_VERIFIER = ("snow", "parallax", "pan-tilt", "black-hot", "near")
 """No tracker can mend these for one stage, and trying makes it slow to report everywhere."""
-STEPS = {"isolated_at_rest": 0.5, "bias": 0.5, "first": 1.0, "movement": 0.5, "cold_at_rest": 0.5}
+STEPS = {"isolated_at_rest": 0.5, "bias": 0.5, "first": 1.0, "movement": 0.5, "like_dust": 0.5}
 """Of the search. The other weights multiply log-odds, and take steps of 0.2."""
 
 

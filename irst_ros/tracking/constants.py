@@ -12,8 +12,8 @@ TURN_RATE = 1.2
 MANOEUVRE_DEVIATIONS = 3.0
 """A measurement further than this from its prediction means a manoeuvre or a jolt."""
 SIZE_SECONDS = 0.09
-SIZE_DEVIATION = 0.45
-"""Of the logarithm of a measured size."""
+SIZE_DEVIATION, SIZE_TAIL = 0.45, 2.0
+"""Of the logarithm of a measured size, and the power by which its density falls far out."""
 POINT_PIXELS = 5.0
 """Below this size the optics decide how wide a target looks."""
 
@@ -53,8 +53,8 @@ HOVERING_PROOF = 0.5
 """What a second counts for in which it is clearly seen, but at rest."""
 SCENERY_SECONDS = 0.3
 """The memory of how the scenery around a target moves."""
-FIXED_PIXELS = 2.0
-"""A speck of dust stays this close to its pixel."""
+FIXED_PIXELS, FIXED_AT_REST = 2.0, 0.2
+"""A speck of dust stays this close to its pixel; and how much that says with the scene at rest."""
 WEAK_EVIDENCE = 1.0
 """A measurement whose evidence is this far below zero is as likely clutter as the target."""
 MOVING_SIZES = 1.0

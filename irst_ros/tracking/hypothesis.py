@@ -93,6 +93,12 @@ class Hypothesis:
         return -math.expm1(-self.proof / c.PROOF_SECONDS) * is_there
 
     @property
+    def fixedness(self) -> float:
+        """From 0 to 1: how surely it is fixed to the sensor. That shows when the scene moves."""
+        shown = self.movement * min(self.age / c.SCENERY_SECONDS, 1)
+        return max(shown, c.FIXED_AT_REST) if self.first else 0.0
+
+    @property
     def patience(self) -> float:
         """For how many times `tracker.coast_seconds` it may be hidden."""
         return min(max(self.proof / c.PATIENT_PROOF, 1), c.MOST_PATIENCE)

@@ -127,7 +127,9 @@ class Recognition:
         for track in new:
             assert track.position is not None
             squared = _squared_distances(track.position, points, spreads)
-            gains.append((GATE - squared).clip(0) * ((kinds == track.kind) | (track.kind == TARGET)))
+            gains.append(
+                (GATE - squared).clip(0) * ((kinds == track.kind) | (track.kind == TARGET))
+            )
         keys, pairs = list(free), zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         return [(new[row], keys[column]) for row, column in pairs if gains[row][column] > 0]
 

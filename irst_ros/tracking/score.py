@@ -49,12 +49,13 @@ def measurement_features(
 
     `crowding` is the log-odds that passing clutter would lie as close to the prediction.
     """
-    states = [(t.movement, t.trust, t.first is None) for t in tracks]
-    movement, trust, has_moved = np.reshape(states, (-1, 3)).T[..., None]
+    states = [(t.movement, t.trust, t.fixedness) for t in tracks]
+    movement, trust, fixedness = np.reshape(states, (-1, 3)).T[..., None]
     if is_first := likeness is None:
-        movement = trust = has_moved = np.zeros(1)
+        movement, trust, fixedness = np.array([[0], [0], [c.FIXED_AT_REST]])
     likeness = np.zeros(1) if likeness is None else likeness
-    sign, contrast = np.reshape([(m.sign, m.signal_to_clutter) for m in found], (-1, 2)).T
+    rows = [(m.sign < 0 and m.size < c.RESOLVED_PIXELS, m.signal_to_clutter) for m in found]
+    is_dark_speck, contrast = np.reshape(rows, (-1, 2)).T
     return {
         "bias": 1.0,
         "first": float(is_first),
@@ -62,7 +63,7 @@ def measurement_features(
         "below_threshold": margin.clip(-6, 0),
         "crowding": np.logaddexp(0, crowding).clip(0, 6),
         "movement": movement,
-        "cold_at_rest": (sign < 0) * (1 - movement * has_moved),
+        "like_dust": is_dark_speck * fixedness,
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
         "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),
         "unlike": np.clip(likeness, -4, 0),

@@ -162,7 +162,9 @@ def _target(
     elif not on_sky and rng.random() < 0.3:
         sprite = Silhouette(rng, size, blur, draw_shape(rng, rng.choice(["walker", "vehicle"])))
     else:
-        shade = cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.5 else None
+        shade = (
+            cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.5 else None
+        )
         if shade is None or size > 1.2 * max(shade.shape):
             shade = draw_shape(rng, rng.choice(FLYERS))[:: rng.choice([1, 1, 1, -1])]
             is_flyer = size > RECOGNISABLE_PIXELS or is_flyer
