@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Protocol
 
 from irst_ros.arrays import Array
-from irst_ros.models.onnx_cache import exported
+from irst_ros.models.graphs import filled
 from irst_ros.models.runtimes import OnnxRuntime
 from irst_ros.models.weights import Blueprint, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "light.safetensors"
+GRAPH = BUNDLED.with_suffix(".onnx")
 
 
 class Backbone(Protocol):
@@ -40,14 +41,7 @@ class LightBackbone:
     size_channels = slice(0, 32), 12
 
     def __init__(self, path: str = "") -> None:
-        weights = read_light(path)
-
-        def export() -> bytes:
-            from irst_ros.appearance.light_network import export_light
-
-            return export_light(weights)
-
-        model = exported(weights.digest, [Path(__file__).with_name("light_network.py")], export)
+        model = filled(GRAPH.read_bytes(), read_light(path))
         self._session = OnnxRuntime(threads=1).session(model)
 
     def __call__(self, streams: Array) -> Array:

@@ -1,12 +1,9 @@
 """The light backbone's network: one small encoder for each of the two streams."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
-from irst_ros.models.modules import restore, to_onnx
-from irst_ros.models.weights import Weights
+from irst_ros.models.modules import to_graph
 
 CHANNELS = 32
 
@@ -22,9 +19,9 @@ class LightNetwork(nn.Module):
         return torch.stack([stream.permute(0, 2, 3, 1) for stream in features], 1)
 
 
-def export_light(weights: Weights[Any]) -> bytes:
+def trace_light() -> bytes:
     example = torch.zeros(3, 2, 11, 11), {0: "crops", 2: "side", 3: "side"}
-    return to_onnx(restore(LightNetwork(), weights), {"streams": example}, ["features"])
+    return to_graph(LightNetwork(), {"streams": example}, ["features"])
 
 
 def _encoder() -> nn.Sequential:

@@ -19,7 +19,7 @@ def export(
 ) -> None:
     """Write the detector as ONNX."""
     from irst_ros.detection.architecture import read_detector
-    from irst_ros.detection.network.build import export_network, export_verifier
+    from irst_ros.detection.graphs import network_model, verifier_model
     from irst_ros.files import write_atomically
     from irst_ros.imaging.intensity import check_size
     from irst_ros.settings import load_settings
@@ -28,14 +28,16 @@ def export(
     if out.suffix.lower() != ".onnx":
         raise InputError(f"--out {out}: give a name that ends in .onnx")
     weights = read_detector(settings.weights)
-    common.protect([weights.path], out)
+    second = out.with_suffix(".verifier.onnx")
+    for file in (out, second):
+        common.protect([weights.path], file)
     shape = None
     if size is not None:
         width, height = common.parse_size(size)
         check_size(width, height)
         shape = height, width
-    write_atomically(out, export_network(weights, settings.refine_alignment, shape))
+    write_atomically(out, network_model(weights, settings.refine_alignment, shape))
     common.messages.print(f"wrote {out}")
     if weights.architecture.has_verifier:
-        write_atomically(second := out.with_suffix(".verifier.onnx"), export_verifier(weights))
+        write_atomically(second, verifier_model(weights))
         common.messages.print(f"wrote {second}")

@@ -1,1 +1,1 @@
-"""Stored networks: the weights format, and ONNX exports of it."""
+"""Stored networks: the weights format, ONNX graphs, and the runtimes for them."""

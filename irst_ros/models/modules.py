@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -52,22 +53,36 @@ def tensors_of(module: nn.Module) -> dict[str, Array]:
     return {name: x.cpu().numpy().copy(order="C") for name, x in module.state_dict().items()}
 
 
-def to_onnx(
+def to_graph(
     module: nn.Module, inputs: dict[str, tuple[Tensor, dict[int, str]]], outputs: list[str]
 ) -> bytes:
-    """Export, given an example of each input and names for its free axes."""
+    """Export without the weights, given an example of each input and names for its free axes."""
     model = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but the newer one cannot write opset 17.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            module,
+            module.eval(),
             tuple(example for example, _ in inputs.values()),
             model,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=OPSET,
+            # Without these two, tensors are merged, and lose their names in the state dict.
+            do_constant_folding=False,
+            keep_initializers_as_inputs=True,
             input_names=list(inputs),
             output_names=outputs,
             dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
         )
-    return model.getvalue()
+    return _emptied(onnx.load_from_string(model.getvalue()), len(inputs)).SerializeToString()
+
+
+def _emptied(model: onnx.ModelProto, inputs: int) -> onnx.ModelProto:
+    graph = model.graph
+    del graph.input[inputs:], graph.value_info[:]
+    for tensor in graph.initializer:
+        tensor.ClearField("raw_data")
+    for output in graph.output:  # its size may depend on the weights' classes
+        for axis in output.type.tensor_type.shape.dim:
+            axis.Clear()
+    return model

@@ -1,11 +1,10 @@
-import os
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from staging import ONE_STAGE, identity_f1, ordinary, pipeline, positions, run
+from staging import ONE_STAGE, identity_f1, ordinary, pipeline, run
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
@@ -68,18 +67,6 @@ def test_the_paper_preset_runs_in_each_engine(tmp_path, engine):
     )
     assert np.ptp(reference[-1].heatmap.scores()) > 0.05
     assert_same_heatmaps(results, reference, 0.01)
-
-
-def test_export_happens_once_and_again_if_the_kept_file_is_damaged(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    caplog.set_level("INFO", "irst_ros")
-    settings = {"detector__engine": "onnxruntime", "tracker__mode": "none"}
-    images = ordinary()[0][:5]
-    first = positions(run(images, **settings))
-    run(images, **settings)
-    assert caplog.text.count("exporting") == 1
-    os.truncate(next(tmp_path.rglob("*.onnx")), 100)
-    assert positions(run(images, **settings)) == first
 
 
 class Failing:

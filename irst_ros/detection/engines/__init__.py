@@ -2,16 +2,20 @@
 
 import ctypes
 import importlib.util
+import logging
 import os
 from typing import Any, Literal, Protocol
 
 from irst_ros.arrays import Array
-from irst_ros.detection.architecture import DetectorWeights
+from irst_ros.detection.architecture import Architecture, DetectorWeights
 from irst_ros.detection.engines.cpu import CpuEngine
 from irst_ros.detection.references import Reference
 from irst_ros.errors import InputError
-from irst_ros.models.runtimes import OnnxRuntime, OpenVino
+from irst_ros.models.graphs import torch_needed
+from irst_ros.models.runtimes import OnnxRuntime, OpenVino, Runtime
 from irst_ros.settings import DetectorSettings
+
+logger = logging.getLogger(__name__)
 
 
 class EngineFailure(RuntimeError):
@@ -32,21 +36,28 @@ class Engine(Protocol):
 
 
 def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engine:
+    if runtime := choose_runtime(weights.architecture, settings):
+        return CpuEngine(weights, settings.refine_alignment, runtime)
+    # Only now: torch alone takes seconds and hundreds of MB.
+    with torch_needed(f"detector.engine '{settings.engine}'"):
+        from irst_ros.detection.engines.pytorch import CudaEngine, TorchEngine
+    if settings.engine == "torch":
+        return TorchEngine(weights, settings.refine_alignment)
+    if not has_cuda():
+        raise InputError("detector.engine is 'cuda', but torch finds no CUDA device")
+    return CudaEngine(weights, settings.refine_alignment)
+
+
+def choose_runtime(architecture: Architecture, settings: DetectorSettings) -> Runtime | None:
+    """What runs the ONNX models; None where torch runs the networks."""
     name = settings.engine
     if name == "auto":
         name = "cuda" if has_cuda() else fastest_on_cpu()
-    elif name == "cuda" and not has_cuda():
-        raise InputError("detector.engine is 'cuda', but torch finds no CUDA device")
-    if name in ("openvino", "onnxruntime"):
-        threads = settings.threads or min(usable_cores(), 4)
+    threads = settings.threads or min(usable_cores(), 4)
+    if name == "openvino":
         # A warp inside the network needs more digits than bfloat16 has.
-        warps = settings.refine_alignment or not weights.architecture.geometric
-        runtime = OpenVino(threads, exact=warps) if name == "openvino" else OnnxRuntime(threads)
-        return CpuEngine(weights, settings.refine_alignment, runtime)
-    # Only now: torch alone takes seconds and hundreds of MB.
-    from irst_ros.detection.engines.pytorch import CudaEngine, TorchEngine
-
-    return (CudaEngine if name == "cuda" else TorchEngine)(weights, settings.refine_alignment)
+        return OpenVino(threads, exact=settings.refine_alignment or not architecture.geometric)
+    return OnnxRuntime(threads) if name == "onnxruntime" else None
 
 
 def fastest_on_cpu() -> Literal["openvino", "onnxruntime"]:
@@ -59,8 +70,11 @@ def has_cuda() -> bool:
         ctypes.CDLL("libcuda.so.1")
     except OSError:
         return False
-    import torch
-
+    try:
+        import torch
+    except (ImportError, OSError) as error:
+        logger.info("this machine has a CUDA driver, but the GPU needs torch: %s", error)
+        return False
     return torch.cuda.is_available()
 
 

@@ -1,7 +1,6 @@
 """The CPU engines: OpenCV warps and crops the cached features, and a runtime runs the networks."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import DetectorWeights
+from irst_ros.detection.graphs import network_model, verifier_model
 from irst_ros.detection.references import Reference, align
-from irst_ros.models.onnx_cache import exported
 from irst_ros.models.runtimes import Runtime
 
 
@@ -18,14 +17,14 @@ class CpuEngine:
     def __init__(self, weights: DetectorWeights, refine_alignment: bool, runtime: Runtime) -> None:
         self.name = runtime.name
         self._architecture, self._runtime = weights.architecture, runtime
-        self._model = _exported(weights, "export_network", refine_alignment)
+        self._model = network_model(weights, refine_alignment)
         self._shape: tuple[int, ...] = ()
         if self._architecture.has_verifier:
             shape = crops.BATCH, self._architecture.planes, 2 * crops.SIDE, crops.SIDE
             self._crops, self._facts = np.zeros(shape, "f4"), np.ones((crops.BATCH, 2), "f4")
             self._looks = np.zeros((crops.BATCH, 2, crops.LOOK_SIDE, crops.LOOK_SIDE), "f4")
             inputs = {"crops": self._crops, "looks": self._looks, "facts": self._facts}
-            self._judge = runtime.bind(_exported(weights, "export_verifier"), inputs)
+            self._judge = runtime.bind(verifier_model(weights), inputs)
 
     def prepare(self, shape: tuple[int, ...]) -> None:
         if shape == self._shape:
@@ -72,13 +71,3 @@ class CpuEngine:
         height, width = self._shape
         places = cv2.perspectiveTransform(grids.reshape(1, -1, 2), reference.to_source)
         return crops.cut_planes(reference.features[:, :height, :width], places.reshape(grids.shape))
-
-
-def _exported(weights: DetectorWeights, exporter: str, *options: bool) -> bytes:
-    def export() -> bytes:
-        from irst_ros.detection.network import build
-
-        return getattr(build, exporter)(weights, *options)
-
-    sources = (Path(__file__).parents[1] / "network").glob("*.py")
-    return exported(f"{weights.digest} {exporter} {options}", sources, export)

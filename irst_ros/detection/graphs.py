@@ -1,0 +1,71 @@
+"""The detector's weights as ONNX models. Only an architecture with no bundled graph needs torch."""
+
+from pathlib import Path
+from types import ModuleType
+
+from irst_ros.detection.architecture import BUNDLED, Architecture, DetectorWeights
+from irst_ros.models.graphs import filled, torch_needed, with_shapes
+
+
+def network_file(architecture: Architecture, refine_alignment: bool) -> Path:
+    """Where the graph of the network over the whole frame lies, if it is bundled."""
+    if not architecture.geometric:
+        return _file("paper", architecture)
+    name = "proposer" if architecture.has_verifier else "one-stage"
+    name += "-refining" * refine_alignment + "-undifferenced" * (not architecture.differences)
+    return _file(name, architecture)
+
+
+def verifier_file(architecture: Architecture) -> Path:
+    return _file("verifier", architecture)
+
+
+def network_model(
+    weights: DetectorWeights, refine_alignment: bool = False, fixed: tuple[int, int] | None = None
+) -> bytes:
+    """For frames of the `fixed` height and width, or of any."""
+    architecture = weights.architecture
+    if (file := network_file(architecture, refine_alignment)).exists():
+        graph = file.read_bytes()
+    else:
+        graph = _builder(weights).trace_network(_classless(architecture), refine_alignment)
+    classes = len(architecture.classes) * architecture.has_verifier
+    model = filled(graph, weights, added_rows={"decoder.1": classes})
+    return with_shapes(model, _shapes(architecture, fixed)) if fixed else model
+
+
+def verifier_model(weights: DetectorWeights) -> bytes:
+    """For any number of crops."""
+    architecture = weights.architecture
+    if (file := verifier_file(architecture)).exists():
+        graph = file.read_bytes()
+    else:
+        graph = _builder(weights).trace_verifier(_classless(architecture))
+    return filled(graph, weights, "verifier.", {"classifier.4": len(architecture.classes)})
+
+
+def _file(name: str, architecture: Architecture) -> Path:
+    return BUNDLED.with_name(f"{name}-{architecture.frames}-frames.onnx")
+
+
+def _classless(architecture: Architecture) -> Architecture:
+    """A class only adds a row to each last layer, so one graph serves any number of them."""
+    return architecture.model_copy(update={"classes": ()})
+
+
+def _builder(weights: DetectorWeights) -> ModuleType:
+    with torch_needed(f"{weights.path}: no graph is bundled for its architecture, so it"):
+        from irst_ros.detection.network import build
+    return build
+
+
+def _shapes(architecture: Architecture, frame: tuple[int, int]) -> dict[str, tuple[int, ...]]:
+    height, width = architecture.padded(frame)
+    channels, *cells = architecture.feature_shape(frame)
+    predicted = 5 + (1 + len(architecture.classes)) * architecture.has_verifier
+    return {
+        "image": (1, 1, height, width),
+        "history": (1, architecture.references * channels, *cells),
+        "prediction": (1, predicted, height // architecture.stride, width // architecture.stride),
+        "features": (1, channels, *cells),
+    }
