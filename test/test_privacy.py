@@ -37,7 +37,7 @@ with private_domain():
         bench.close()
 """
 # Matplotlib keeps a list of the machine's fonts, and ROS its logs.
-EXPECTED = (".cache/irst_ros/", ".cache/matplotlib/", ".ros/log/")
+EXPECTED = (".cache/matplotlib/", ".ros/log/")
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_the_commands_keep_to_themselves(traces_of, tmp_path):
         "calibrate flight --out camera.yaml",
         "export --out a.onnx",
         "train --recipe recipe.yaml --out a.safetensors",
-        "bench --frames 2 --rounds 1 --size 64x48",
+        "bench --frames 2 --rounds 1 --size 64x48 --peer a.onnx --set detector.engine=onnxruntime",
     )
 
 

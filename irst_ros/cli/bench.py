@@ -1,36 +1,57 @@
 """`irst bench`"""
 
-import contextlib
-from typing import Annotated
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from irst_ros.cli import common
 from irst_ros.errors import InputError
 
+if TYPE_CHECKING:
+    from irst_ros.io.frame import Frame
+    from irst_ros.models.runtimes import Runtime
+    from irst_ros.pipeline import Pipeline
+    from irst_ros.settings import Settings
+
 
 def bench(
-    size: Annotated[
-        list[str] | None, typer.Option(metavar="WxH", help="More frame sizes to time.")
+    footage: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Videos, image folders or bags. Default: a simulated flight."),
     ] = None,
-    targets: Annotated[int, typer.Option(min=0, max=1000, help="At the other sizes.")] = 10,
-    frames: Annotated[int, typer.Option(min=1, help="In each timed run.")] = 200,
+    peer: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.onnx", help="Also time this network, on equal terms."),
+    ] = None,
+    size: Annotated[
+        list[str] | None, typer.Option(metavar="WxH", help="Simulated frame sizes to time.")
+    ] = None,
+    targets: Annotated[int, typer.Option(min=0, max=1000, help="In a simulated flight.")] = 10,
+    frames: Annotated[int, typer.Option(min=1, help="The most in each round.")] = 200,
     rounds: Annotated[int, typer.Option(min=1)] = 5,
     node: Annotated[bool, typer.Option("--node", help="Also time the node, over DDS.")] = False,
     soak: Annotated[
         int, typer.Option(min=0, help="Only watch the node's memory over this many frames.")
     ] = 0,
+    fps: common.Fps = None,
+    topic: common.Topic = "",
     config: common.Config = None,
     assignments: common.Assignments = None,
 ) -> None:
-    """Time the whole pipeline beside the paper's bare network, and the node."""
-    from irst_ros.evaluation.benchmark import median_times, paper_timer, pipeline_timer
+    """Time the pipeline frame by frame, beside another network, and time the node."""
+    from irst_ros.io.sequences import open_sequence
     from irst_ros.pipeline import Pipeline
     from irst_ros.settings import load_settings
-    from irst_ros.simulation.scenario import Scenario
 
     settings = load_settings(config, assignments or [])
-    sizes = [common.parse_size(text) for text in size or ["640x512"]]
+    sizes = [common.parse_size(text) for text in size or ([] if footage else ["640x512"])]
+    clips = [
+        *((path.name, open_sequence(path, fps, topic, settings.camera)) for path in footage or []),
+        *(("simulated", _simulated(*pair, targets, frames, fps)) for pair in sizes),
+    ]
     if node or soak:
         try:
             from irst_ros.ros import benchmark as live
@@ -38,21 +59,68 @@ def bench(
             raise InputError(
                 f"timing the node needs ROS 2; `make bench` sets it up ({error})"
             ) from None
-    show = common.results.print
-    show(f"engine: {Pipeline(settings).engine_name}")
+    rival = (peer, _runtime(settings)) if peer else None
+    pipeline = Pipeline(settings)
+    _show(f"engine: {pipeline.engine_name}")
     if soak:
         for line in live.soak(settings, soak):
-            show(line, soft_wrap=True)
+            _show(line)
         return
-    scenarios = [Scenario(256, 256, targets=1), *(Scenario(*pair, targets) for pair in sizes)]
-    with contextlib.ExitStack() as stack:
-        timers = [pipeline_timer(stack, settings, scenario, frames) for scenario in scenarios]
-        paper, *times = median_times([paper_timer(), *timers], rounds)
-    show(f"paper network, 256×256, CPU, eager float32: {1000 * paper:.0f} ms")
-    for scenario, seconds in zip(scenarios, times, strict=True):
-        what = f"{scenario.width}×{scenario.height}, targets: {scenario.targets}"
-        ratio = f", {paper / seconds:.0f}× the paper network's speed" * (scenario is scenarios[0])
-        show(f"whole pipeline, {what}: {1000 * seconds:.2f} ms{ratio}", soft_wrap=True)
-    if node:
-        for line in live.rates(settings, targets):
-            show(line, soft_wrap=True)
+    for name, source in clips:
+        if not (clip := list(itertools.islice(source, frames))):
+            raise InputError(f"{name}: it has no frames")
+        _time_clip(pipeline, name, clip, rounds, rival)
+        for line in live.rates(settings, [frame.image for frame in clip]) if node else ():
+            _show(line)
+
+
+def _show(line: str) -> None:
+    common.results.print(line, soft_wrap=True)
+
+
+def _simulated(
+    width: int, height: int, targets: int, count: int, fps: float | None
+) -> Iterator["Frame"]:
+    from irst_ros.imaging.intensity import check_size
+    from irst_ros.io.frame import DEFAULT_FPS, Frame
+    from irst_ros.simulation.scenario import Scenario, raw_frames
+
+    check_size(width, height)
+    flight, rate = Scenario(width, height, targets).flight(), fps or DEFAULT_FPS
+    for number, (image, _) in enumerate(raw_frames(flight, count, rate)):
+        yield Frame(number, number / rate, image)
+
+
+def _runtime(settings: "Settings") -> "Runtime":
+    from irst_ros.detection.architecture import read_detector
+    from irst_ros.detection.engines import choose_runtime
+
+    architecture = read_detector(settings.detector.weights).architecture
+    if runtime := choose_runtime(architecture, settings.detector):
+        return runtime
+    raise InputError("--peer runs on the CPU; set detector.engine to openvino or onnxruntime")
+
+
+def _time_clip(
+    pipeline: "Pipeline",
+    name: str,
+    clip: list["Frame"],
+    rounds: int,
+    rival: tuple[Path, "Runtime"] | None,
+) -> None:
+    from irst_ros.evaluation.benchmark import time_frames
+    from irst_ros.evaluation.peer import Peer
+
+    height, width = clip[0].image.shape[:2]
+    peer = Peer(*rival, (height, width)) if rival else None
+    timing = time_frames(pipeline, clip, rounds, peer.seconds if peer else float)
+    _show(
+        f"{name}, {width}×{height}, {timing.frames} frames, {timing.tracks:.1f} tracks:"
+        f" {1000 * timing.seconds:.2f} ms a frame"
+    )
+    if peer:
+        _show(
+            f"the peer, {peer.runs_per_frame:.3g} × {peer.size[0]}×{peer.size[1]}:"
+            f" {1000 * timing.peer_seconds:.2f} ms;"
+            f" the pipeline is {timing.peer_seconds / timing.seconds:.2f}× as fast"
+        )

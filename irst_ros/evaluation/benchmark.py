@@ -1,63 +1,43 @@
-"""Times the whole pipeline, and the paper's bare network beside it."""
+"""Times `Pipeline.process` frame by frame, in turns with a peer."""
 
-import contextlib
-import statistics
-import tempfile
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-import cv2
+import numpy as np
 
-from irst_ros.io.detection_csv import CsvWriter
-from irst_ros.io.sequences import ImageFolder
+from irst_ros.io.frame import Frame
 from irst_ros.pipeline import Pipeline
-from irst_ros.running import process_all
-from irst_ros.settings import Settings
-from irst_ros.simulation.scenario import Scenario, raw_frames
-
-Timer = Callable[[], float]
-"""Runs once, and gives seconds per frame."""
+from irst_ros.results import Status
 
 
-def pipeline_timer(
-    stack: contextlib.ExitStack, settings: Settings, scenario: Scenario, frames: int
-) -> Timer:
-    """Everything that `irst detect` does per frame, from 16-bit PNG files to the CSV."""
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    for number, (image, _) in enumerate(raw_frames(scenario.flight(), frames)):
-        cv2.imwrite(str(folder / f"{number}.png"), image)
-    pipeline = Pipeline(settings)
+@dataclass(frozen=True)
+class Timing:
+    """Medians over the rounds, of the means over each round's frames."""
 
-    def run() -> float:
+    seconds: float
+    peer_seconds: float
+    tracks: float
+    frames: int
+
+
+def time_frames(
+    pipeline: Pipeline, frames: Sequence[Frame], rounds: int, peer: Callable[[], float] = float
+) -> Timing:
+    """`peer` gives its seconds for a frame. They take turns, so a noisy spell hits them alike."""
+    pipeline.process(frames[0].image, frames[0].stamp)  # this sets the engine up
+    means = []
+    for _ in range(rounds):
         pipeline.reset()
-        start = time.perf_counter()
-        with contextlib.closing(CsvWriter(folder / "detections.csv")) as writer:
-            for frame, result in process_all(pipeline, ImageFolder(folder)):
-                writer.write(frame, result)
-        return (time.perf_counter() - start) / frames
-
-    return run
-
-
-def paper_timer(side: int = 256) -> Timer:
-    """The published network on the CPU, in eager float32."""
-    import torch
-
-    from irst_ros.detection.network.paper import PaperNetwork
-
-    network, frames = PaperNetwork().eval(), torch.randn(1, 4, side, side)
-
-    def run() -> float:
-        start = time.perf_counter()
-        with torch.inference_mode():
-            network.from_frames(frames)
-        return time.perf_counter() - start
-
-    return run
-
-
-def median_times(timers: list[Timer], rounds: int) -> list[float]:
-    """The timers take turns after one warm-up each, so that a noisy spell hits them alike."""
-    times = [[timer() for timer in timers] for _ in range(rounds + 1)][1:]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+        rows, full = [], []
+        for frame in frames:
+            start = time.perf_counter()
+            result = pipeline.process(frame.image, frame.stamp, frame.camera, frame.pose)
+            rows.append((time.perf_counter() - start, peer(), len(result.detections)))
+            # A repeated frame, or one with little history, is less work and would flatter us.
+            if result.scan is not None and result.status == Status.RUNNING:
+                full.append(rows[-1])
+        counted = full or rows
+        means.append(np.mean(counted, 0))
+    seconds, peer_seconds, tracks = np.median(means, 0).tolist()
+    return Timing(seconds, peer_seconds, tracks, len(counted))

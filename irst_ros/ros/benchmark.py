@@ -17,14 +17,14 @@ SECONDS = 10
 SOAK_PARTS = 10
 
 
-def rates(settings: Settings, targets: int) -> Iterator[str]:
-    frames = _endless(Scenario(640, 512, targets))
+def rates(settings: Settings, images: list[Array]) -> Iterator[str]:
+    frames, (height, width) = _endless(images), images[0].shape[:2]
     with live_node(settings) as node:
         node.play(itertools.islice(frames, 30), 30)  # the first frame of a size sets the engine up
-        for fps in (30, 40, 60):
+        for fps in (30, 60, 100):
             run = node.play(itertools.islice(frames, SECONDS * fps), fps)
             tracks = sum(len(m.detections) for m in run.detections.values()) / len(run.detections)
-            yield f"node, 640×512 mono16 at {fps} Hz, {tracks:.1f} tracks: {run.summary()}"
+            yield f"node, {width}×{height} at {fps} Hz, {tracks:.1f} tracks: {run.summary()}"
         yield _overhead(node, settings, list(itertools.islice(frames, 120)))
         before = node.rig.next_report()
         fps = round(3000 / float(run.report["processing_ms"]))
@@ -64,7 +64,8 @@ def _paced_milliseconds(pipeline: Pipeline, images: Iterable[Array], fps: float)
 
 def soak(settings: Settings, count: int) -> Iterator[str]:
     """Small frames, as fast as the node takes them: a leak grows by the frame, not the pixel."""
-    frames = _endless(Scenario(160, 120, targets=3))
+    flight = Scenario(160, 120, targets=3).flight()
+    frames = _endless([image for image, _ in raw_frames(flight, 400)])
     with live_node(settings) as node:
         report = node.play(itertools.islice(frames, 100), 100).report
         fps = 700 / float(report["processing_ms"])
@@ -73,7 +74,6 @@ def soak(settings: Settings, count: int) -> Iterator[str]:
             yield f"{report['frames_processed']} frames processed: {node.rig.megabytes():.1f} MB"
 
 
-def _endless(scenario: Scenario) -> Iterator[Array]:
-    """A flight forwards and backwards, rendered beforehand so that the camera costs little."""
-    images = [image for image, _ in raw_frames(scenario.flight(), 400)]
+def _endless(images: list[Array]) -> Iterator[Array]:
+    """Forwards and backwards, so that the picture never jumps."""
     return itertools.cycle(images + images[-2:0:-1])
