@@ -1,7 +1,7 @@
 """`irst bench`"""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +48,7 @@ def bench(
 
     settings = load_settings(config, assignments or [])
     sizes = [common.parse_size(text) for text in size or ([] if footage else ["640x512"])]
-    clips = [
+    clips: list[tuple[str, Iterable[Frame]]] = [
         *((path.name, open_sequence(path, fps, topic, settings.camera)) for path in footage or []),
         *(("simulated", _simulated(*pair, targets, frames, fps)) for pair in sizes),
     ]
