@@ -10,9 +10,11 @@ RUN apt-get update \
     && rosdep update --rosdistro "$ROS_DISTRO" \
     && rosdep install --from-paths src --ignore-src -y \
     && rm -rf /var/lib/apt/lists/*
+# --build-arg WITH=torch for CUDA or training, or WITH=tests for colcon test.
+ARG WITH=
 ENV VIRTUAL_ENV=/opt/irst PATH=/opt/irst/bin:$PATH
 RUN /usr/bin/python3 -m venv --system-site-packages "$VIRTUAL_ENV" \
-    && python src/irst_ros/tools/robot_requirements.py --tests > requirements.txt \
+    && python src/irst_ros/tools/robot_requirements.py ${WITH:+"--$WITH"} > requirements.txt \
     && pip install --no-cache-dir -r requirements.txt
 
 COPY . src/irst_ros

@@ -2,10 +2,9 @@
 
 cv_bridge is built against the system's NumPy and OpenCV, and Jetson's torch is a special build.
 SciPy is not pinned: pip keeps the system's unless that refuses the installed NumPy.
-
-Usage: python tools/robot_requirements.py [--tests]
 """
 
+import argparse
 import ast
 import re
 import sys
@@ -14,8 +13,11 @@ from pathlib import Path
 
 KEPT = ("numpy", "torch")
 FOR_ROS = [
-    "packaging>=24.2",  # with Humble's own, the setuptools that torch brings breaks colcon build
     "transforms3d>=0.4.2",  # Humble's own, under tf_transformations, fails from NumPy 1.24 on
+]
+FOR_TORCH = [
+    "packaging>=24.2",  # with Humble's own, the setuptools that torch brings breaks colcon build
+    "setuptools<80",  # as colcon asks
 ]
 FOR_TESTS = ["hypothesis", "pytest>=7"]
 
@@ -36,8 +38,15 @@ def for_robot(requirement: str) -> str:
     return f"{name}=={installed.version}"
 
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--torch", action="store_true", help="for CUDA, or for training")
+parser.add_argument("--tests", action="store_true", help="for colcon test; includes --torch")
+options = parser.parse_args()
+with_torch = options.torch or options.tests
+
 setup = ast.parse(Path(__file__).parents[1].joinpath("setup.py").read_text("utf-8"))
 keywords = {node.arg: node.value for node in ast.walk(setup) if isinstance(node, ast.keyword)}
 ours = ast.literal_eval(keywords["install_requires"])
-lines = [for_robot(requirement) for requirement in ours if not requirement.startswith("opencv")]
-print(*lines, *FOR_ROS, *FOR_TESTS * ("--tests" in sys.argv), sep="\n")
+left_out = ("opencv",) if with_torch else ("opencv", "torch")
+lines = [for_robot(requirement) for requirement in ours if not requirement.startswith(left_out)]
+print(*lines, *FOR_ROS, *FOR_TORCH * with_torch, *FOR_TESTS * options.tests, sep="\n")
