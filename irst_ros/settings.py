@@ -102,6 +102,9 @@ class DetectorSettings(Section):
         description="`auto` takes CUDA where torch finds it, else OpenVINO where it is installed,"
         " else ONNX Runtime.",
     )
+    device: int = Field(
+        default=0, ge=0, description="Which CUDA device runs the detector, as torch counts them."
+    )
     threads: int = Field(
         default=0, ge=0, le=256, description="CPU threads for the network; 0 for up to four."
     )

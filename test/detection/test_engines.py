@@ -1,4 +1,7 @@
+import contextlib
 from importlib.util import find_spec
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -67,6 +70,45 @@ def test_the_paper_preset_runs_in_each_engine(tmp_path, engine):
     )
     assert np.ptp(reference[-1].heatmap.scores()) > 0.05
     assert_same_heatmaps(results, reference, 0.01)
+
+
+@pytest.fixture
+def two_gpus(monkeypatch):
+    """Mocks of CUDA, with the tensors on the CPU. Notes the device that each piece of work gets."""
+    gpus, cuda = SimpleNamespace(current=0, used=set()), mock.MagicMock()
+
+    @contextlib.contextmanager
+    def device(index):
+        gpus.current = index
+        yield
+        gpus.current = 0
+
+    def note(*arguments):
+        gpus.used.add(gpus.current)
+        return mock.DEFAULT
+
+    def on_cpu(engine, weights, refine, name, dtype, start=TorchEngine.__init__):
+        gpus.used.add(torch.device(name).index)
+        start(engine, weights, refine)
+
+    cuda.device, cuda.device_count, cuda.get_device_name = device, lambda: 2, "GPU {}".format
+    cuda.Stream.side_effect = cuda.CUDAGraph.return_value.replay.side_effect = note
+    monkeypatch.setattr(torch, "cuda", cuda)
+    monkeypatch.setattr(TorchEngine, "__init__", on_cpu)
+    monkeypatch.setattr("irst_ros.detection.engines.has_cuda", lambda: True)
+    return gpus
+
+
+def test_all_work_goes_to_the_chosen_gpu(two_gpus):
+    runner = pipeline(detector__device=1)
+    runner.process(ordinary()[0][0][:64, :64], 0)
+    assert runner.engine_name.endswith("on GPU 1")
+    assert (two_gpus.used, two_gpus.current) == ({1}, 0)
+
+
+def test_a_gpu_that_is_not_there_is_refused(two_gpus):
+    with pytest.raises(InputError, match=r"detector\.device is 2, but the last .* is 1"):
+        pipeline(detector__device=2)
 
 
 class Failing:

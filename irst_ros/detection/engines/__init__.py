@@ -45,7 +45,7 @@ def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engin
         return TorchEngine(weights, settings.refine_alignment)
     if not has_cuda():
         raise InputError("detector.engine is 'cuda', but torch finds no CUDA device")
-    return CudaEngine(weights, settings.refine_alignment)
+    return CudaEngine(weights, settings.refine_alignment, settings.device)
 
 
 def choose_runtime(architecture: Architecture, settings: DetectorSettings) -> Runtime | None:

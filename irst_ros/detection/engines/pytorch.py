@@ -13,6 +13,7 @@ from irst_ros.detection.engines import EngineFailure
 from irst_ros.detection.network.alignment import sample_at, warp_by_homography
 from irst_ros.detection.network.build import load_network
 from irst_ros.detection.references import Reference
+from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import COARSE
 
 
@@ -76,45 +77,53 @@ class TorchEngine:
         return prediction.float().contiguous(), features, history.flatten(0, 1)[None]
 
 
-@contextlib.contextmanager
-def _gpu_errors() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        raise EngineFailure(str(error).partition("\n")[0]) from error
-
-
 class CudaEngine(TorchEngine):
     """Half precision, with the warps and the network replayed as one CUDA graph."""
 
-    @_gpu_errors()
-    def __init__(self, weights: DetectorWeights, refine_alignment: bool) -> None:
-        super().__init__(weights, refine_alignment, "cuda", torch.float16)
-        self.name += f", CUDA graph, on {torch.cuda.get_device_name()}"
+    def __init__(self, weights: DetectorWeights, refine_alignment: bool, index: int) -> None:
+        if index >= (count := torch.cuda.device_count()):
+            raise InputError(
+                f"detector.device is {index}, but the last CUDA device that torch finds is"
+                f" {count - 1}"
+            )
+        self._index = index
+        with self._on_device():
+            super().__init__(weights, refine_alignment, f"cuda:{index}", torch.float16)
+            self.name += f", CUDA graph, on {torch.cuda.get_device_name(index)}"
 
-    @_gpu_errors()
+    @contextlib.contextmanager
+    def _on_device(self) -> Iterator[None]:
+        """Streams and graphs belong to the current device, and each thread has its own."""
+        try:
+            with torch.cuda.device(self._index):
+                yield
+        except RuntimeError as error:
+            raise EngineFailure(str(error).partition("\n")[0]) from error
+
     @torch.no_grad()
     def prepare(self, shape: tuple[int, ...]) -> None:
-        super().prepare(shape)
-        # cuDNN and cuBLAS must set themselves up before the capture, on a side stream.
-        stream = torch.cuda.Stream()
-        stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):
-            for _ in range(3):
-                super()._step()
-        torch.cuda.current_stream().wait_stream(stream)
-        self._graph = torch.cuda.CUDAGraph()
-        # Thread-local, or a second camera's work in this process would spoil the capture.
-        with torch.cuda.graph(self._graph, capture_error_mode="thread_local"):
-            self._outputs = super()._step()
+        with self._on_device():
+            super().prepare(shape)
+            # cuDNN and cuBLAS must set themselves up before the capture, on a side stream.
+            stream = torch.cuda.Stream()
+            stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(stream):
+                for _ in range(3):
+                    super()._step()
+            torch.cuda.current_stream().wait_stream(stream)
+            self._graph = torch.cuda.CUDAGraph()
+            # Thread-local, or a second camera's work in this process would spoil the capture.
+            # torch's own capture stream would stay on the first device that it was used with.
+            with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
+                self._outputs = super()._step()
 
-    @_gpu_errors()
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Tensor]:
-        return super().run(image, references)
+        with self._on_device():
+            return super().run(image, references)
 
-    @_gpu_errors()
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
-        return super().verify(grids, looks, facts)
+        with self._on_device():
+            return super().verify(grids, looks, facts)
 
     def _step(self) -> tuple[Tensor, Tensor, Tensor]:
         self._graph.replay()
