@@ -72,6 +72,7 @@ class TorchEngine:
             history[..., height:, :].fill_(torch.nan)  # the padding was never seen
             history[..., width:].fill_(torch.nan)
             history = warp_by_homography(history, self._to_sources, self._flows)
+            history[0] = self._sources[0]  # unaligned; a warp would lose its last row and column
         taken = history[: self._architecture.references].flatten(0, 1)[None]
         prediction, features = self._network(self._image, taken)
         return prediction.float().contiguous(), features, history.flatten(0, 1)[None]
