@@ -37,7 +37,8 @@ def _cure(error: ImportError) -> str:
         return f"in the repository, run `{install} '.[ray]'`"
     if package == "cv2":
         return f"install python3-opencv, or without ROS run `{install} opencv-python-headless`"
+    option = " --torch" * (package == "torch")
     return (
         "activate the environment that holds the requirements, or in the repository run"
-        f" `{install} -r <({sys.executable} tools/robot_requirements.py)`"
+        f" `{install} -r <({sys.executable} tools/robot_requirements.py{option})`"
     )

@@ -35,7 +35,6 @@ def timed(title: str, *arguments: object) -> None:
 
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
-    os.environ["XDG_CACHE_HOME"] = scratch
     print("| Command | Seconds | CPU seconds |")
     timed("`--help`", "--help")
     timed("`simulate`", "simulate", "flight", "--frames", FRAMES, "--seed", 900)

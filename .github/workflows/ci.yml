@@ -29,7 +29,7 @@ jobs:
         distro: [humble, jazzy, lyrical]
     steps:
       - uses: actions/checkout@v4
-      - run: docker build --build-arg DISTRO=${{ matrix.distro }} -t irst_ros .
+      - run: docker build --build-arg DISTRO=${{ matrix.distro }} --build-arg WITH=tests -t irst_ros .
       # The tests send 640×512 frames through shared memory.
       - run: >-
           docker run --rm --shm-size 1g irst_ros

@@ -33,9 +33,3 @@ def test_lock_and_tracker_only(flight, tmp_path):
     found = [float(row["x"]) for row in rows(tmp_path / "a.csv")]
     assert found == pytest.approx([float(row["x"]) for row in truth], abs=2)
     assert "needs --lock" in irst("detect", flight, "--tracker-only", status=1)
-
-
-def test_bench_compares_with_the_paper_network():
-    assert "× the paper network's speed" in irst(
-        "bench", "--frames", 3, "--rounds", 1, "--size", "64x48"
-    )

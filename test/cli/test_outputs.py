@@ -93,7 +93,6 @@ def test_an_interrupted_run_leaves_readable_files(flight, tmp_path, number, out,
 
 @pytest.mark.parametrize("option", [("--video", "a.mp4"), ("--out", "a.csv"), ("--out", "a")])
 def test_a_full_disk_is_an_error(flight, clip, tmp_path, option):
-    irst("detect", clip)  # so that the cache is filled while there is room
     fill = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1500, 1500))
     command = [*COMMAND, "detect", flight, *option]
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
