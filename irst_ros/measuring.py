@@ -88,7 +88,7 @@ class Measurer:
             self._measurement(
                 picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], moving[k]
             )
-            for k in self._detector.one_per_target(rows)
+            for k in self._detector.one_per_target(picture, rows)
             if rows[k, 5] > HOPELESS or max(likeness[k].values(), default=0) > 0
         ]
 

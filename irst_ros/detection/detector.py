@@ -9,7 +9,7 @@ from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import read_detector
 from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_cpu
-from irst_ros.detection.heatmap import Heatmap, is_part, strongest_apart
+from irst_ros.detection.heatmap import Heatmap, is_fringe, is_part, strongest_apart
 from irst_ros.detection.history import History
 from irst_ros.detection.large import large_candidates
 from irst_ros.detection.verdicts import Verdicts, fuse
@@ -147,10 +147,10 @@ class Detector:
         x, y = places.astype(int).clip(0, np.array(field.shape[1::-1]) - 1).transpose(2, 0, 1)
         return field[y, x]
 
-    def one_per_target(self, rows: Array) -> list[int]:
+    def one_per_target(self, picture: Picture, rows: Array) -> list[int]:
         """The verified rows that do not lie on a stronger one's body, wings or tail."""
         reach = (3.0, 0.35) if self.architecture.has_verifier else (4.0, 0.6)
-        wholes = np.flatnonzero(~is_part(rows))
+        wholes = np.flatnonzero(~(is_part(rows) | is_fringe(rows, picture.conditioned)))
         return wholes[strongest_apart(rows[wholes], *reach)].tolist()
 
     def _predict(

@@ -11,6 +11,8 @@ from irst_ros.arrays import Array
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 AROUND = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)])
 LARGEST_LOG_SIZE = 5.2
+FRINGE_PIXELS, FRINGE_CONTRAST = 12.0, 1.5
+"""The second is in conditioned units, and means a factor of two or more."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,16 @@ def is_part(rows: Array) -> Array:
     return np.asarray((inside & is_rival & (2 * size[:, None] < size[likely])).any(1))
 
 
+def is_fringe(rows: Array, conditioned: Array) -> Array:
+    """Which rows lie right beside a likelier, far brighter point: the tail behind a hot engine."""
+    x, y = np.rint(rows[:, :2]).astype(int).clip(0, np.array(conditioned.shape[::-1]) - 1).T
+    strength, size = rows[:, 4] * conditioned[y, x], rows[:, 2:4].max(1)
+    engines = (rows[:, 5] > 0) & (size < FRINGE_PIXELS)
+    is_near = np.linalg.norm(rows[:, None, :2] - rows[engines, :2], axis=2) < FRINGE_PIXELS
+    is_weaker = strength[:, None] + FRINGE_CONTRAST < strength[engines]
+    return np.asarray((is_near & is_weaker & (rows[:, 5:6] < rows[engines, 5])).any(1))
+
+
 def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
     """The indices of the rows that lie further than `pixels` + `sizes` from any stronger one."""
     order = np.argsort(-rows[:, 5], kind="stable")
@@ -78,4 +90,6 @@ def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
     longer = np.maximum(width, height)
     reach_x, reach_y = (pixels + sizes * (side + longer) / 2 for side in (width, height))
     covers = ((x - x.T) / reach_x) ** 2 + ((y - y.T) / reach_y) ** 2 < 1
+    # A wide box that is probably nothing must not hide a speck that a track is asking about.
+    covers &= (rows[order, 5:6] > 0) | (longer < 2 * np.maximum(longer.T, 2 * pixels))
     return order[~np.triu(covers, 1).any(0)]

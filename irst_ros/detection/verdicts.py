@@ -9,13 +9,14 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.tracking.measurements import TARGET
 
-# The weights of the verifier's and the proposer's logits, and a bias, as fitted on validation.
+# The weights of the verifier's and the proposer's logits, and a bias, as chosen on validation.
 MOVING = 1.0, 0.2, -0.5
-FLYER = 0.6, 0.6, 0.0
-NAMED = 0.7, 0.7, 1.5
-LEAST_PROPOSED = -3.0
-PROPOSED_PIXELS = (30, 50)
-"""Over these sizes the proposer loses its say on what looks like a flyer: it sees only parts."""
+FLYER = 0.45, 0.9, 0.5
+NAMED = 0.9, 0.7, 0.0
+LEAST_PROPOSED, COLD_MOVING, COLD_AT_REST = -3.0, -0.75, -2.0
+PROPOSED_PIXELS, PROPOSER_VETO = (3, 6, 30, 50), 1.5
+"""The proposer misses faint points, and sees only parts of a wide object. Between these sizes it is
+reliable, so its doubt that something moves counts this much more."""
 CODEC_LEVELS, PLAIN_LEVELS = 10.5, 64.0
 """In 8-bit video, specks of the first contrast come from the codec, insects and dust. Nine in ten
 of the training footage's targets exceed the second."""
@@ -40,9 +41,11 @@ def fuse(
     """`answers` are the verifier's logits: moving, a flyer, and each of the `classes`.
     `proposed` are the proposer's: a target, and each class."""
     proposed = proposed.clip(LEAST_PROPOSED, None)
-    say = np.interp(boxes[:, 2:].max(1), PROPOSED_PIXELS, (1, 0))
-    moving = _weighed(MOVING, answers[:, 0], proposed[:, 0])
-    flyer = _weighed(FLYER, answers[:, 1], say * proposed[:, 0])
+    size, target, is_cold = boxes[:, 2:].max(1), proposed[:, 0], signs < 0
+    veto = PROPOSER_VETO * np.interp(size, PROPOSED_PIXELS, (0, 1, 1, 0)) * target.clip(None, 0)
+    moving = _weighed(MOVING, answers[:, 0], target) + veto + COLD_MOVING * is_cold
+    say = np.interp(size, PROPOSED_PIXELS, (1, 1, 1, 0))
+    flyer = _weighed(FLYER, answers[:, 1], say * target) + COLD_AT_REST * is_cold
     named = _weighed(NAMED, answers[:, 2:], proposed[:, 1:])
     log_odds = np.column_stack([moving, flyer, named]).max(1)
     # A class that is more likely than not names the object, even if it moves.

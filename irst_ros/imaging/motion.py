@@ -78,7 +78,9 @@ class MotionEstimator:
         if not is_known and fit.quality < SURE_QUALITY:
             self._step = np.eye(3)
         self._age += 1
-        if travelled > KEYFRAME_SHIFT * min(thumbnail.shape) or self._age >= KEYFRAME_AGE:
+        # A jerk smears its frame, and a keyframe's error would stay in all later alignments.
+        is_far = travelled > KEYFRAME_SHIFT * min(thumbnail.shape) and _is_sure(fit)
+        if is_far or self._age >= KEYFRAME_AGE:
             if travelled > MOVED_PIXELS:
                 learn_fixed(self._fixed, self._keyframe, thumbnail)
             self._set_keyframe(picture)
@@ -99,6 +101,8 @@ class MotionEstimator:
     def _register(self, previous: Picture, thumbnail: Array) -> _Fit | None:
         steady = np.linalg.inv(self._step)
         fit = _follow(self._corners, self._keyframe, thumbnail, steady @ self._key_to_previous)
+        if self._age and not _is_sure(fit) and _travel(steady, thumbnail.shape) > MOVED_PIXELS:
+            fit = _follow(self._corners, self._keyframe, thumbnail, self._key_to_previous)
         if self._age and not _is_sure(fit):  # parallax, or a zoom, has outdated the keyframe
             self._set_keyframe(previous)
             fit = _follow(self._corners, self._keyframe, thumbnail, steady)

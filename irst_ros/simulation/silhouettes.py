@@ -100,7 +100,7 @@ def draw_cloud(rng: np.random.Generator) -> Array:
         width = log_uniform(rng, 0.1, 0.35)
         distance = (x - middle[0]) ** 2 + ((y - middle[1]) * flatness) ** 2
         density += log_uniform(rng, 0.15, 1) * np.exp(-distance / width**2)
-    density *= np.exp(rng.uniform(0.05, 0.4) * fractal(rng, SIDE // 2, rng.uniform(0.2, 0.8), 1.5))
+    density *= np.exp(rng.uniform(0.15, 0.5) * fractal(rng, SIDE // 2, rng.uniform(0.2, 0.8), 1.5))
     return (density / density.max()).astype(np.float32)
 
 

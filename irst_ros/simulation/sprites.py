@@ -33,7 +33,12 @@ class Sprite:
             parts.append((0.0, 0.0, rng.uniform(1, 2.5), 0.1, log_uniform(rng, 0.05, 0.4)))
             parts.append((0.0, rng.normal(0, 1.5), 0.2, 0.2, log_uniform(rng, 0.05, 0.5)))
         self._parts = np.array(parts)
-        self.hardness = hardness or (log_uniform(rng, 1, 4) if size > 4 else 1.0)
+        self._hardness = hardness or (log_uniform(rng, 1, 4) if size > 4 else 1.0)
+
+    @property
+    def is_wisp(self) -> bool:
+        """Whether it is long and has no outline, like a small cloud."""
+        return self.size > 11 and self._hardness < 1.3 and self._aspect < 0.6
 
     def extent(self, growth: float = 1.0) -> Array:
         """Width and height at half of the peak, in pixels."""
@@ -62,6 +67,6 @@ class Sprite:
             u = (along - size * part_x) / math.hypot(size * long, self._blur)
             v = (across - size * part_y) / math.hypot(size * short, self._blur)
             total += brightness * np.exp(-0.5 * np.minimum(u * u + v * v, 40))
-        if self.hardness > 1:
-            total = np.tanh(self.hardness * total * total)
+        if self._hardness > 1:
+            total = np.tanh(self._hardness * total * total)
         patch += peak * total.mean(0)

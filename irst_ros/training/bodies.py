@@ -19,8 +19,6 @@ RECOGNISABLE_PIXELS = 40.0
 """From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
 ENHANCED_SHARE = 0.55
 """Without these, the network learns that what looks drawn is a target, and what looks real not."""
-SOFT_PIXELS = 11.0
-"""A wider spot with no outline may as well be a cloud."""
 
 
 class _Backdrop:
@@ -158,7 +156,7 @@ def _target(
     is_flyer = on_sky or (False if size < SHAPED_PIXELS and backdrop.is_ground(*place) else None)
     if size < SHAPED_PIXELS or (size < 45 and rng.random() < 2.5 / size**0.7):
         sprite = Sprite(rng, size, blur)
-        is_flyer = is_flyer if size < SOFT_PIXELS or sprite.hardness > 1.3 else None
+        is_flyer = None if sprite.is_wisp else is_flyer
     elif not on_sky and rng.random() < 0.3:
         sprite = Silhouette(rng, size, blur, draw_shape(rng, rng.choice(["walker", "vehicle"])))
     else:
@@ -189,9 +187,11 @@ def _target(
     if size > SHAPED_PIXELS:
         rate = rng.normal(0, 0.003)
         body.growth = lambda time: math.exp(0.5 * math.tanh(2 * rate * time))
-    if rng.random() < 0.15 and np.abs(flight.pan(-20)).max() > 3:
+    if rng.random() < 0.3 and np.abs(flight.pan(-20)).max() > 3:
         # A gimbal holds this one nearly still on the sensor.
-        jitter = Wander(rng, (0.3, log_uniform(rng, 0.03, 3)), (0.05, rng.choice([0.05, 3])))
+        is_exact = body.peak(0) > 0 and rng.random() < 0.5
+        reach = (0.02, 0.02) if is_exact else (log_uniform(rng, 0.4, 3), 3)
+        jitter = Wander(rng, (0.3, reach[0]), (0.05, reach[1]))
         body.path = lambda t: transform(flight.to_ground(t), start[None] + jitter(t))[0] - start
     return body
 

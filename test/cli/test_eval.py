@@ -65,8 +65,11 @@ def test_an_ignore_file_excuses_a_target_that_is_not_labelled(flight, tmp_path):
     assert blamed["false_tracks_per_minute"] >= excused["false_tracks_per_minute"] + 29
 
 
-def test_a_lock_on_every_second_frame(flight, tmp_path):
-    overall = evaluate(tmp_path, flight, "--lock", "--every", 2)["overall"]
+def test_a_lock_on_every_second_frame(tmp_path):
+    irst(
+        "simulate", flight := tmp_path / "one", "--frames", 60, "--size", "200x160", "--targets", 1
+    )
+    overall = evaluate(tmp_path / "out", flight, "--lock", "--every", 2)["overall"]
     assert (overall["frames"], overall["hits"] + overall["misses"]) == (30, 30)
     assert overall["seconds"] == pytest.approx(2, abs=0.01)
     assert min(overall["recall"], overall["precision"]) > 0.8

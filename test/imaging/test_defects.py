@@ -22,4 +22,13 @@ def test_a_target_that_a_gimbal_holds_is_no_defect():
     held = target((96, 96), (0.6, 0.2), size=0.5)
     images, labels = footage(held, frames=100, speed=0, pan=held.path)
     assert np.ptp([label.x for (label,) in labels]) < 0.01
+    front_end = FrontEnd(InputSettings(), None, images[0].shape)
+    for image in images:
+        front_end(image.astype(np.float32))
+    assert 96 * len(images[0]) + 96 not in front_end.defects.pixels
+
+
+def test_a_target_that_a_gimbal_holds_in_front_of_terrain_is_found():
+    held = target((96, 96), (0.6, 0.2), size=1.5)
+    images, labels = footage(held, frames=60, speed=0, pan=held.path)
     assert score(run(images), labels, start=20).recall > 0.95
