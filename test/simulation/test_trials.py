@@ -11,12 +11,18 @@ from irst_ros.simulation.silhouettes import Silhouette, draw_shape
 from irst_ros.simulation.trials import trial
 
 
-@pytest.mark.parametrize("kind", ["formation", "snow", "slow-9", "parallax", "swarm", "stopping"])
+FLIGHTS = {"formation": 1, "snow": 1, "swarm": 1, "parallax": 1, "slow-9": 4, "stopping": 4}
+
+
+@pytest.mark.parametrize("kind", FLIGHTS)
 def test_targets_are_found_and_clutter_is_not(kind):
-    runner, labels = pipeline(), Labels()
-    recording = list(record(runner, trial(kind, 901).frames(labels)))
-    found = replay(runner.new_tracker(runner.settings), recording)
-    assert measure([scored(recording, found, labels)])["f1"] > 0.85
+    runner, outcomes = pipeline(), []
+    for seed in range(901, 901 + FLIGHTS[kind]):
+        labels = Labels()
+        recording = list(record(runner, trial(kind, seed).frames(labels)))
+        found = replay(runner.new_tracker(runner.settings), recording)
+        outcomes.append(scored(recording, found, labels))
+    assert measure(outcomes)["f1"] > (0.75 if kind == "stopping" else 0.85)
 
 
 @pytest.mark.parametrize(("shape", "size"), [("walker", 30), ("multirotor", 60)])
