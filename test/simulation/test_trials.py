@@ -10,7 +10,6 @@ from irst_ros.io.labels import Labels
 from irst_ros.simulation.silhouettes import Silhouette, draw_shape
 from irst_ros.simulation.trials import trial
 
-
 FLIGHTS = {"formation": 1, "snow": 1, "swarm": 1, "parallax": 1, "slow-9": 4, "stopping": 4}
 
 
