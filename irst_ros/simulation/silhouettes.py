@@ -35,8 +35,8 @@ class Silhouette:
 
     def enhance(self, rng: np.random.Generator) -> None:
         """As contrast enhancement shows a real body: mottled, flat on top, and ringed."""
-        grain: Array = rng.standard_normal(self._shade.shape, np.float32)
-        grain = cv2.GaussianBlur(grain, (0, 0), log_uniform(rng, 0.6, 1 + self.size / 20))
+        noise = np.asarray(rng.standard_normal(self._shade.shape, np.float32))
+        grain = cv2.GaussianBlur(noise, (0, 0), log_uniform(rng, 0.6, 1 + self.size / 20))
         shade = self._shade * np.exp(rng.uniform(0, 0.5) * grain / grain.std())
         shade = np.tanh(log_uniform(rng, 0.7, 6) * shade)
         shade += rng.uniform(0, 1.5) * (
