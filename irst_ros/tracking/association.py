@@ -47,13 +47,18 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     return Pairs(np.sqrt(squared), density, likeness)
 
 
-def gains(pairs: Pairs, evidence: Array, margins: Array, scores: Array, area: int) -> Array:
+def gains(
+    tracks: Sequence[Hypothesis], pairs: Pairs, evidence: Array, margins: Array, area: int
+) -> Array:
     """The log-odds of "this track's" against "clutter, or a new target"."""
     # Every ROI gives some weak measurement, but one above the threshold is rare in a whole frame.
     rarity = np.where(margins > 0, -np.log(area) - margins, 0)
     clutter = np.minimum(c.CLUTTER_DENSITY - c.CLUTTER_SLOPE * evidence, rarity)
     something_else = np.logaddexp(clutter, c.NEW_TARGET_DENSITY)
-    return pairs.log_density - something_else - np.logaddexp(0, -scores[:, None])
+    score, recent = np.reshape([(t.score, t.recent_margin) for t in tracks], (-1, 2)).T[..., None]
+    # Otherwise a clear target has vanished just as another has appeared.
+    missed = c.CLEAR_TARGET_SEEN * (recent > c.CLEAR_MARGIN) * (margins > c.CLEAR_MARGIN)
+    return pairs.log_density + missed - something_else - np.logaddexp(0, -score)
 
 
 def assign(gain: Array, ranks: Array) -> dict[int, int]:

@@ -64,6 +64,8 @@ CLEAR_MARGIN, START_MARGIN = 2.0, 1.5
 
 # What else a measurement may be, as the log of its density for each square pixel.
 CLUTTER_DENSITY, NEW_TARGET_DENSITY = -6.0, -15.5
+CLEAR_TARGET_SEEN = 3.0
+"""The log-odds that a target which was clear of late is measured in the next frame."""
 CLUTTER_SLOPE = 2.2
 """How much the first falls for each unit of a measurement's evidence."""
 CLUTTER_SECONDS = 0.5
@@ -76,6 +78,8 @@ LOCK_PATIENCE = 3.0
 """In units of `tracker.coast_seconds`."""
 SEARCH_PENALTY = 2.0
 """In log-odds. A missing target is sought in many places, so noise matches in some."""
+STUCK_TRUST = 0.4
+"""Below this trust, a lock that only its template holds may be on clutter."""
 CLICK_PIXELS = 4.0
 CLICK_SECONDS, REACTION_SECONDS = 5.0, 1.0
 """How old a clicked image may be: with its stamp, and without."""

@@ -30,6 +30,28 @@ def ranks(tracks: Sequence[Hypothesis]) -> Array:
     return np.array([t.state == TrackState.TENTATIVE or t.age < missing for t in tracks], int)
 
 
+def successor(locked: Hypothesis, tracks: Sequence[Hypothesis], width: int) -> Hypothesis | None:
+    """The track that began where the target came out again, if the lock has stuck on clutter.
+
+    The detector was sure of the target, has lost it, and never saw it come to rest there.
+    """
+    is_stuck = locked.recent_margin < -c.CLEAR_MARGIN and locked.trust < c.STUCK_TRUST
+    if locked.proof < c.PROOF_SECONDS or not is_stuck:
+        return None
+    here, reach = (locked.filter.x, locked.filter.y), c.SLEW_WIDTHS * width
+    heirs = [
+        track
+        for track in tracks
+        if track.state == TrackState.CONFIRMED
+        and track.recent_margin > c.CLEAR_MARGIN
+        and track.age < locked.unclear
+        and track.latest.sign == locked.latest.sign
+        and 0.4 < max(track.size, c.POINT_PIXELS) / max(locked.size, c.POINT_PIXELS) < 2.5
+        and math.dist(here, (track.filter.x, track.filter.y)) < reach
+    ]
+    return heirs[0] if len(heirs) == 1 else None
+
+
 class _Shown(NamedTuple):
     stamp: float
     step: Step

@@ -1,8 +1,10 @@
 """The set of tracks, frame by frame: associate, update, delete and initiate."""
 
+import copy
 import itertools
 import logging
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -56,6 +58,7 @@ class Tracker:
         self._delete(step)
         self._initiate(step, [(m, margins[k]) for k, m in enumerate(found) if k not in taken])
         self._judge(step)
+        self._recover_lock(step)
         tracks = [*self.take_ended(), *self.tracks]
         if self.settings.tracker.mode == "none":
             self.tracks = []
@@ -92,14 +95,13 @@ class Tracker:
     ) -> set[int]:
         tracks = self.tracks
         pairs = association.compare(tracks, found, step.shape[1])
-        scores = np.array([track.score for track in tracks])
         crowding = math.log((self._clutter + 1e-3) / math.prod(step.shape)) + 4 - pairs.log_density
         crowding = np.minimum(crowding, self._first_crowding())
         features = measurement_features(margins, found, crowding, tracks, pairs.likeness)
         evidence = log_odds(self._model.evidence, features)
         for row in (row for row, track in enumerate(tracks) if track.locked):
             evidence[row] = lock.locked_evidence(tracks[row], evidence[row], pairs.likeness[row])
-        gains = association.gains(pairs, evidence, margins, scores, math.prod(step.shape))
+        gains = association.gains(tracks, pairs, evidence, margins, math.prod(step.shape))
         matched = association.assign(gains, lock.ranks(tracks))
         hidden = self._hide(pairs.distance, matched, found)
         for row, track in enumerate(tracks):
@@ -186,6 +188,14 @@ class Tracker:
                     track.state = TrackState.CONFIRMED
                 elif track.is_established:
                     track.state = TrackState.COASTING
+
+    def _recover_lock(self, step: Step) -> None:
+        locked = next((track for track in self.tracks if track.locked), None)
+        if locked and (heir := lock.successor(locked, self.tracks, step.shape[1])):
+            self.tracks[self.tracks.index(locked)] = replace(
+                copy.deepcopy(heir), id=locked.id, age=locked.age, proof=locked.proof, locked=True
+            )
+            self._end([heir])
 
     def _first_crowding(self) -> float:
         return math.log(c.CROWDING_SCALE * self._clutter + 1e-3)

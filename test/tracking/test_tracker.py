@@ -123,10 +123,10 @@ def test_specks_that_last_one_frame_start_no_track_but_a_target_among_them_does(
     assert reported.total() - longest < 5
 
 
-def test_a_slew_of_a_third_of_the_picture_keeps_the_id_on_a_bare_sky():
+def test_a_slew_of_half_the_picture_keeps_the_id_on_a_bare_sky():
     tracker = following(doubt=0.9)
     for k in range(30, 40):
-        tracks = tracker.replay(scan(spot(320 + k, 90), doubt=0.9))
+        tracks = tracker.replay(scan(spot(420 + k, 90), doubt=0.9))
     assert list(confirmed(tracks)) == [1]
 
 
@@ -157,3 +157,18 @@ def test_a_motor_of_a_large_target_starts_no_track_of_its_own():
         motor = [spot(230 + k, 190)] * (k > 5)
         tracks = tracker.replay(scan(spot(200 + k, 200, size=80), *motor))
     assert list(confirmed(tracks)) == [1]
+
+
+@pytest.mark.parametrize(("has_stopped", "x"), [(False, 230), (True, 160)])
+def test_a_lock_leaves_clutter_for_the_target_but_stays_on_one_that_stopped(has_stopped, x):
+    tracker = Tracker(Settings())
+    for k in range(60):
+        tracker.replay(scan(spot(100 + k, 100, 7.0)))
+    tracker.lock(1)
+    for _ in range(45 * has_stopped):
+        tracker.replay(scan(spot(160, 100, 7.0)))
+    for k in range(71):
+        alike = replace(spot(160, 100, -6.0), likeness={tracker.tracks[0].latest.serial: 4.0})
+        tracks = tracker.replay(scan(alike, *[spot(160 + k, 100, 7.0)] * (k > 55)))
+    (locked,) = [track for track in tracks if track.locked]
+    assert (locked.id, locked.filter.x) == (1, pytest.approx(x, abs=2))
