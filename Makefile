@@ -16,7 +16,7 @@ endif
 .PHONY: demo test lint bench setup clean
 
 demo: setup
-	$(RUN) python -m irst_ros.ros.demo out/demo.mp4
+	$(RUN) python -m irst_ros.rig.demo out/demo.mp4
 
 test: setup
 	$(RUN) python -m pytest $(ARGS)

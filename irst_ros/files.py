@@ -34,9 +34,23 @@ def read_text(path: Path) -> str:
     raise InputError(f"{path}: {NOT_UTF_8}")
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """Of a section that is written twice, PyYAML would drop the first without a word."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, value in node.value:
+            if key.value != "<<" and str(key.value) in seen:
+                line = key.start_mark.line + 1
+                raise yaml.YAMLError(f"line {line} repeats the section '{key.value}'; join the two")
+            if isinstance(value, yaml.MappingNode):
+                seen.add(str(key.value))
+        return node
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), _StrictLoader)
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path}: {NOT_UTF_8}") from error
     except (OSError, yaml.YAMLError) as error:
@@ -51,5 +65,9 @@ def validated(model: type[Model], values: dict[str, Any], origin: object) -> Mod
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise InputError(f"{origin}: {'; '.join(problems)}") from None
+        problems = (
+            f"{'.'.join(map(str, e['loc']))}: {e['msg'].removeprefix('Value error, ')}"
+            for e in error.errors()
+        )
+        text = "; ".join(problem.removeprefix(": ") for problem in problems)
+        raise InputError(f"{origin}: {text}") from None

@@ -10,7 +10,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 
-from irst_ros.ros.rig import Rig
+from irst_ros.rig.harness import Rig
 
 
 def header(index, frame="optical"):

@@ -15,7 +15,7 @@ LAYERS = [
     *("arrays", "errors", "files", "clock", "zones", "settings", "locating", "tracking", "imaging"),
     *("models", "detection", "appearance", "measuring", "hot_spots", "describing", "results"),
     *("alerting", "pipeline", "io", "running", "views", "simulation", "training", "evaluation"),
-    *("review", "experiments", "msg", "srv", "ros", "cli", "__main__"),
+    *("review", "experiments", "msg", "srv", "ros", "rig", "cli", "__main__"),
 ]
 
 PROGRAM = """
@@ -49,11 +49,11 @@ def test_the_tracker_imports_no_image_code():
     assert not used & {"cv2", "PIL", "torch", "imaging", "detection", "appearance"}
 
 
-def test_only_the_ros_folder_imports_ros():
+def test_only_the_nodes_and_their_rig_import_ros():
     def is_ros(name):
         return name[0] in FROM_ROS or name[0].endswith(("_msgs", "_srvs", "_interfaces"))
 
-    assert {part for part, name in imports() if is_ros(name)} == {"ros"}
+    assert {part for part, name in imports() if is_ros(name)} == {"ros", "rig"}
 
 
 @pytest.mark.parametrize("engine", ["onnxruntime", "openvino"])

@@ -27,7 +27,7 @@ for command in sys.argv[1:]:
 """
 NODE = """
 import pathlib, numpy
-from irst_ros.ros.rig import private_domain
+from irst_ros.rig.harness import private_domain
 from node_bench import Bench
 with private_domain():
     bench = Bench("/private", {"detector.engine": "onnxruntime"}, pathlib.Path("node.log"))

@@ -17,6 +17,10 @@ def test_the_shipped_parameter_file_holds_the_defaults():
     [
         "detector: {threshold: 0.637}",
         "detector.threshold: 0.637",
+        "alerts:\n  # least_age: 2\nzones:\ndetector.threshold: 0.637",
+        "/**:\n  ros__parameters:\nirst: {ros__parameters: {detector.threshold: 0.637}}",
+        "/irst: {ros__parameters: {start_type_description_service: true,"  # from ros2 param dump
+        " qos_overrides: {/clock: {depth: 1}}, detector.threshold: 0.637}}",
         "\ufeffdetector:\r\n  threshold: 637e-3\r\n",
         "/left/irst:\n  ros__parameters:\n    use_sim_time: true\n    detector.threshold: 0.637",
         "driver: {ros__parameters: {fps: 9}}\nirst: {ros__parameters: {detector.threshold: 0.637}}",
@@ -43,6 +47,9 @@ def test_a_file_in_another_encoding_is_told_to_save_as_utf_8(tmp_path):
         ("detector: {threshold: 70}", "detector.threshold: Input should be less than 1"),
         ("detector: {threshold: [", "expected"),
         ("alerts: {classes: [drone]}", "'drone', which is neither 'target'"),
+        ("alerts: true", "'alerts' is a section, not a setting; its settings are alerts.least_age"),
+        ("tracker: {max_tracks: 9}\ntracker: {mode: none}", "line 2 repeats the section 'tracker'"),
+        ("detector: {window: }", "detector.window cannot be None"),
         ("- 1", "name: value"),
         ("a: !!python/object/apply:os.getcwd []", "constructor"),
         ("a: {irst: {ros__parameters: {a: 1}}}\nb: {irst: {ros__parameters: {a: 2}}}", "several"),

@@ -109,7 +109,7 @@ def through_node(records: list[tuple[str, int, Any]], settings: Settings) -> lis
     from sensor_msgs.msg import CameraInfo, Image, NavSatFix
     from tf2_msgs.msg import TFMessage
 
-    from irst_ros.ros.rig import Rig, private_domain
+    from irst_ros.rig.harness import Rig, private_domain
 
     heard: list[Any] = []
     values = settings.changes() | {"camera.fix_topic": survey_bag.FIX}

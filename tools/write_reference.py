@@ -13,7 +13,7 @@ from irst_ros.settings import Settings, fields, is_live
 ROOT = Path(__file__).parents[1]
 PREAMBLE = """# Parameters
 
-<!-- tools/write_reference.py writes this page from irst_ros/settings.py. -->
+<!-- tools/write_reference.py writes this page from irst_ros/settings/sections.py. -->
 
 The same names serve the node (`params:=FILE`, `ros2 param set`), the commands (`--config FILE`,
 `--set NAME=VALUE`) and Python (`Settings().updated({"detector.threshold": 0.7})`). Start a file

@@ -54,7 +54,7 @@ def bench(
     ]
     if node or soak:
         try:
-            from irst_ros.ros import benchmark as live
+            from irst_ros.rig import benchmark as live
         except ImportError as error:
             raise InputError(
                 f"timing the node needs ROS 2; `make bench` sets it up ({error})"

@@ -1,1 +1,1 @@
-"""The nodes: the only importers of ROS."""
+"""The `irst` node and the player. Only this folder and `rig/` import ROS."""

@@ -7,9 +7,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from irst_ros.errors import InputError
-from irst_ros.settings import Settings, fields
-
-ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+from irst_ros.settings import ROS_OWN, Settings, fields
 
 
 def declare_settings(node: Node, apply: Callable[[Settings], None]) -> None:

@@ -6,7 +6,7 @@ pytest.importorskip("rclpy", reason="run the tests with `make test`")
 
 from node_bench import Bench
 
-from irst_ros.ros.rig import private_domain
+from irst_ros.rig.harness import private_domain
 from irst_ros.simulation.scenario import Scenario, raw_frames
 
 names = (f"/test{k}" for k in itertools.count())

@@ -16,7 +16,7 @@ from sensor_msgs.msg import Image
 from staging import positions, run
 from std_srvs.srv import Trigger
 
-from irst_ros.ros.rig import node_command
+from irst_ros.rig.harness import node_command
 from irst_ros.views.panel import INSET
 
 

@@ -5,7 +5,7 @@ from rcl_interfaces.msg import ParameterEvent
 from sensor_msgs.msg import Image
 from streaming import PASSWORD, RtspCamera, needs_server, wait_for
 
-from irst_ros.ros.rig import node_command
+from irst_ros.rig.harness import node_command
 
 
 @needs_server

@@ -19,8 +19,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image
 
 from irst_ros.io.image_messages import pixels_of
+from irst_ros.rig.harness import node_command
 from irst_ros.ros.node import IrstNode
-from irst_ros.ros.rig import node_command
 
 PROFILE = Path(__file__).parents[2] / "config/fastdds.xml"
 

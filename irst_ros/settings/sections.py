@@ -1,28 +1,12 @@
-"""One model of the settings, for ROS parameters, YAML files, `--set` and the reference."""
+"""Each setting's type, limits, default and description, section by section."""
 
-import difflib
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
-from pydantic.fields import FieldInfo
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from irst_ros.errors import InputError
-from irst_ros.files import read_yaml, validated
-from irst_ros.zones import EXAMPLE, GROUND, LATLON, MOST_ZONES, Zone
+from irst_ros.zones import EXAMPLE, MOST_ZONES, Zone
 
-RENAMED = ("detector.window", "detector.memory")
 HOT_SPOT = "hot_spot"
 ABSOLUTE_ZERO = -273.15
 LIVE: dict[str, Any] = {"live": True}
@@ -139,18 +123,6 @@ class DetectorSettings(Section):
         """For the networks, which know nothing of hot spots."""
         learnt = tuple(kind for kind in self.still_targets if kind != HOT_SPOT)
         return self.model_copy(update={"still_targets": learnt})
-
-    @model_validator(mode="before")
-    @classmethod
-    def _migrate(cls, values: Any) -> Any:
-        """Format version 1 counted the history in frames, of a 30 Hz camera."""
-        if isinstance(values, dict):
-            values = dict(values)
-            for old in values.keys() & {name.partition(".")[2] for name in RENAMED}:
-                values[f"{old}_seconds"] = round(
-                    TypeAdapter(int).validate_python(values.pop(old)) / 30, 2
-                )
-        return values
 
 
 class TrackerSettings(Section):
@@ -376,136 +348,3 @@ class NodeSettings(Section):
     autostart: bool = Field(
         default=True, description="Configure and activate at start, with no lifecycle manager."
     )
-
-
-class Settings(Section):
-    input: InputSettings = InputSettings()
-    detector: DetectorSettings = DetectorSettings()
-    tracker: TrackerSettings = TrackerSettings()
-    ground: GroundSettings = GroundSettings()
-    camera: CameraSettings = Field(default=CameraSettings(), validate_default=True)
-    temperature: TemperatureSettings = TemperatureSettings()
-    alerts: AlertSettings = AlertSettings()
-    zones: ZoneSettings = ZoneSettings()
-    node: NodeSettings = NodeSettings()
-
-    @field_validator("camera")
-    @classmethod
-    def _fix_a_frame(cls, camera: CameraSettings, info: ValidationInfo) -> CameraSettings:
-        """Positions need a fixed frame."""
-        if camera.fixed_frame or info.data.get("ground", GroundSettings()).model == "none":
-            return camera
-        return camera.model_copy(update={"fixed_frame": "map"})
-
-    @field_validator("temperature")
-    @classmethod
-    def _refuse_black_hot(
-        cls, temperature: TemperatureSettings, info: ValidationInfo
-    ) -> TemperatureSettings:
-        if (
-            temperature.limit > ABSOLUTE_ZERO
-            and info.data.get("input", InputSettings()).polarity == "cold"
-        ):
-            raise ValueError("temperature.limit finds hot regions, but input.polarity is 'cold'")
-        return temperature
-
-    @field_validator("alerts")
-    @classmethod
-    def _know_classes(cls, alerts: AlertSettings, info: ValidationInfo) -> AlertSettings:
-        """A misspelt class would silence every alert."""
-        known = "target", *info.data.get("detector", DetectorSettings()).still_targets
-        if unknown := [name for name in alerts.classes if name not in known]:
-            raise ValueError(
-                f"alerts.classes has '{unknown[0]}', which is neither 'target' nor one of"
-                " detector.still_targets"
-            )
-        return alerts
-
-    @field_validator("zones")
-    @classmethod
-    def _need_ground(cls, zones: ZoneSettings, info: ValidationInfo) -> ZoneSettings:
-        if info.data.get("ground", GroundSettings()).model == "none":
-            for zone, _ in zones.parsed():
-                if zone.space in (GROUND, LATLON):
-                    raise ValueError(f"the zone '{zone.name}' needs ground.model: plane")
-        return zones
-
-    @property
-    def describes_targets(self) -> bool:
-        """Whether there are positions or temperatures to publish."""
-        return self.ground.model != "none" or self.temperature.scale > 0
-
-    def flat(self) -> dict[str, Any]:
-        """Values by dotted name, as ROS names parameters."""
-        return dict(_flatten(self.model_dump()))
-
-    def changes(self) -> dict[str, Any]:
-        """The values that are not the defaults."""
-        defaults = Settings().flat()
-        return {name: value for name, value in self.flat().items() if value != defaults[name]}
-
-    def updated(self, values: Mapping[str, Any], origin: object = "settings") -> "Settings":
-        """A copy with `values`, by dotted or nested name. Errors name `origin`."""
-        known, nested = fields(), self.model_dump()
-        for name, value in _flatten(values):
-            if name not in known and name not in RENAMED:
-                raise InputError(f"{origin}: there is no setting '{name}'{_hint(name, known)}")
-            section, key = name.split(".")
-            nested[section][key] = value
-        return validated(Settings, nested, origin)
-
-
-def fields() -> dict[str, FieldInfo]:
-    return {
-        f"{section}.{name}": field
-        for section, values in Settings()
-        for name, field in type(values).model_fields.items()
-    }
-
-
-def is_live(name: str) -> bool:
-    return fields()[name].json_schema_extra == LIVE
-
-
-def load_settings(config: Path | None = None, assignments: Iterable[str] = ()) -> Settings:
-    """Defaults, then a YAML file (plain, or a ROS parameter file), then `name=value` texts."""
-    settings = Settings()
-    if config is not None:
-        settings = settings.updated(_our_block(config), config)
-    pairs = [assignment.partition("=") for assignment in assignments]
-    for name, equals, _ in pairs:
-        if not equals:
-            raise InputError(f"--set {name}: write it as name=value")
-    return settings.updated({name.strip(): value.strip() for name, _, value in pairs}, "--set")
-
-
-def _our_block(path: Path) -> dict[str, Any]:
-    """A plain file's values, or those that a ROS parameter file holds for the node."""
-    blocks: dict[str, dict[str, Any]] = {}
-    for name, value in _flatten(read_yaml(path)):
-        node, _, parameter = name.rpartition("ros__parameters.")
-        if parameter != "use_sim_time":
-            blocks.setdefault(node.rstrip(".").replace(".", "/"), {})[parameter] = value
-    shared = [node for node in blocks if not node or node.endswith("*")]
-    named = [node for node in blocks if node.split("/")[-1] == "irst"]
-    if len(named) > 1:
-        raise InputError(f"{path}: it has parameters for several nodes: {', '.join(named)}")
-    if blocks and not shared + named:
-        raise InputError(f"{path}: it has no parameters for the node 'irst', or for '/**'")
-    return {name: value for node in shared + named for name, value in blocks[node].items()}
-
-
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value
-
-
-def _hint(name: str, known: Iterable[str]) -> str:
-    if name.partition(".")[0] == "zones":
-        return f"; zones are listed in 'zones.include' or 'zones.exclude', as in '{EXAMPLE}'"
-    same_key = [other for other in known if other.split(".")[-1] == name.split(".")[-1]]
-    close = same_key or difflib.get_close_matches(name, list(known), 1, cutoff=0.5)
-    return f"; did you mean '{close[0]}'?" if close else ""

@@ -12,8 +12,8 @@ from vision_msgs.msg import Detection2DArray
 from irst_ros.arrays import Array
 from irst_ros.locating.headers import nanoseconds
 from irst_ros.msg import TrackArray
+from irst_ros.rig.harness import Rig, private_domain
 from irst_ros.ros.player import Camera
-from irst_ros.ros.rig import Rig, private_domain
 from irst_ros.settings import Settings
 
 

@@ -9,7 +9,7 @@ from sensor_msgs.msg import Image
 
 from irst_ros.arrays import Array
 from irst_ros.pipeline import Pipeline
-from irst_ros.ros.live_run import LiveNode, live_node
+from irst_ros.rig.live_run import LiveNode, live_node
 from irst_ros.settings import Settings
 from irst_ros.simulation.scenario import Scenario, raw_frames
 

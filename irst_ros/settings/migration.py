@@ -1,0 +1,30 @@
+"""Settings of earlier releases, so that users' parameter files still open."""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def _frames_to_seconds(frames: Any) -> float:
+    """The counts were meant for a 30 Hz camera."""
+    return round(float(frames) / 30, 2)
+
+
+OLD_NAMES: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "detector.window": ("window_seconds", _frames_to_seconds),
+    "detector.memory": ("memory_seconds", _frames_to_seconds),
+}
+"""For each removed setting: the one in its section that replaces it, and how to convert values."""
+
+
+def migrated(sections: dict[str, Any]) -> dict[str, Any]:
+    """A copy of nested values, with today's names."""
+    sections = dict(sections)
+    for name, (new, convert) in OLD_NAMES.items():
+        section, old = name.split(".")
+        if isinstance(values := sections.get(section), dict) and old in values:
+            others = {key: value for key, value in values.items() if key != old}
+            try:
+                sections[section] = others | {new: convert(values[old])}
+            except (TypeError, ValueError, OverflowError):
+                raise ValueError(f"{name} cannot be {values[old]!r}") from None
+    return sections
