@@ -8,7 +8,7 @@ LONGEST_GAP = 5.0
 
 
 class Clock:
-    """Only differences between stamps matter. A stamp that cannot be right is stepped over."""
+    """Only differences between stamps matter. A stamp that cannot be right is ignored."""
 
     def __init__(self) -> None:
         self.usual_interval = NOMINAL_INTERVAL
@@ -19,7 +19,7 @@ class Clock:
         """Whether `stamp` begins another recording: a bag that loops, or a long silence."""
         if not self._ticks:
             return False
-        looped = stamp == self._first < self._latest and (stamp != 0 or self._first == 0)
+        looped = stamp == self._first < self._latest
         longest_gap = max(LONGEST_GAP, 4 * self.usual_interval)
         # Zero is a missing stamp.
         far = stamp != 0 and not -LONGEST_STEP_BACK <= stamp - self._latest <= longest_gap

@@ -16,13 +16,13 @@ from irst_ros.settings import Settings
 logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
-LEAD = 3
+FRAMES_AHEAD = 3
 
 
 def process_all(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Generator[tuple[Frame, Result], None, None]:
-    """The same results as `pipeline.process` gives, sooner."""
+    """As `pipeline.process`, but the next frames are read and prepared in a second thread."""
     with closing(_ahead(_prepared(pipeline, frames))) as prepared:
         for frame, ready in prepared:
             yield frame, pipeline.track(ready)
@@ -33,12 +33,12 @@ def _prepared(
 ) -> Generator[tuple[Frame, PreparedFrame], None, None]:
     settings = pipeline.settings
     for position, frame in enumerate(frames):
-        if position == 0 and frame.recorded is None:  # a bag explains what it lacks by itself
-            _warn_of_gaps(frame, settings)
+        if position == 0 and frame.recorded is None:  # the bag reader gives its own warnings
+            _warn_of_missing_geometry(frame, settings)
         yield frame, pipeline.prepare(frame.image, frame.stamp, frame.camera, frame.pose)
 
 
-def _warn_of_gaps(frame: Frame, settings: Settings) -> None:
+def _warn_of_missing_geometry(frame: Frame, settings: Settings) -> None:
     if (fixed_frame := settings.camera.fixed_frame) and not (frame.pose or frame.has_telemetry):
         logger.warning(
             "no bearings or positions: this input has no tf to give the frame '%s', and no DJI"
@@ -46,13 +46,13 @@ def _warn_of_gaps(frame: Frame, settings: Settings) -> None:
             fixed_frame,
         )
     elif settings.ground.model != "none" and not (frame.camera or settings.camera.field_of_view):
-        logger.warning("no positions: set camera.field_of_view, the horizontal one in degrees")
+        logger.warning("no positions: set camera.field_of_view, horizontal, in degrees")
 
 
 def _ahead(items: Generator[Item, None, None]) -> Generator[Item, None, None]:
-    """Runs a generator a few items ahead, in a thread. Its errors arrive in their turn."""
+    """Runs a generator a few items ahead, in a thread. Its errors are raised in order."""
     with ThreadPoolExecutor(1) as thread:
-        pending = deque(thread.submit(next, items, None) for _ in range(LEAD))
+        pending = deque(thread.submit(next, items, None) for _ in range(FRAMES_AHEAD))
         try:
             while (item := pending.popleft().result()) is not None:
                 pending.append(thread.submit(next, items, None))

@@ -18,7 +18,7 @@ ARGUMENTS = (
     ("fix", "fix", "The NavSatFix topic, for latitudes and longitudes."),
     ("namespace", "", "For the node, to run several cameras."),
     ("params", str(CONFIG / "irst.yaml"), "A parameter file."),
-    ("weights", "", "Sets detector.weights: a file from `irst train`, or a bundled name."),
+    ("weights", "", "Sets detector.weights: a file from `irst train`."),
     ("threshold", "", "Sets detector.threshold, between 0 and 1."),
     ("still_targets", "", "Sets detector.still_targets, such as person,hot_spot."),
     ("use_sim_time", "false", "Follow /clock."),

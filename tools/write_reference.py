@@ -15,11 +15,11 @@ PREAMBLE = """# Parameters
 
 <!-- tools/write_reference.py writes this page from irst_ros/settings/sections.py. -->
 
-The same names serve the node (`params:=FILE`, `ros2 param set`), the commands (`--config FILE`,
+The same names work for the node (`params:=FILE`, `ros2 param set`), the commands (`--config FILE`,
 `--set NAME=VALUE`) and Python (`Settings().updated({"detector.threshold": 0.7})`). Start a file
 from [config/irst.yaml](../config/irst.yaml). A misspelt name or a value out of range is an error.
 
-Live parameters change between frames. The others change only while the node is unconfigured.
+Live parameters can be changed while the node runs; the others only while it is unconfigured.
 
 | Name | Default | Allowed | Live | Meaning |
 |---|---|---|---|---|

@@ -1,4 +1,4 @@
-"""Which tracks deserve an operator's attention. It only reads results, and never changes them."""
+"""Decides which tracks become alerts. It only reads results, and never changes them."""
 
 from irst_ros.alerting.alerts import Alerts, Change, Event
 

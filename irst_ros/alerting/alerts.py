@@ -24,7 +24,7 @@ class Event:
     track: Track
     """As it was last seen, which for an END is in an earlier frame."""
     zones: tuple[str, ...]
-    """The including zones that it was in when the alert started."""
+    """The `zones.include` that it was in when the alert started."""
     duration: float = 0.0
     """Seconds from the START until the track was last seen."""
     crop: bytes = b""
@@ -32,13 +32,13 @@ class Event:
 
 
 @dataclass
-class _Watched:
+class _TrackRecord:
     seen: Track
-    placed: Track
-    """`seen`, with the latest bearing and position that it had: tf can drop out."""
+    located: Track
+    """`seen`, with its latest known bearing and position, since tf can drop out."""
     velocity: complex
     seconds: float = 0.0
-    wanted_at: float = 0.0
+    allowed_at: float = 0.0
     started_at: float | None = None
     zones: tuple[str, ...] = ()
 
@@ -49,10 +49,10 @@ class _Watched:
         # While the track is young, this is the plain mean of its velocities.
         share = max(share, step / self.seconds) if step else 0
         self.velocity += share * (complex(*track.velocity) - self.velocity)
-        self.seen, before = track, self.placed
-        self.placed = track
+        self.seen, before = track, self.located
+        self.located = track
         if before.bearing and not track.bearing:
-            self.placed = replace(track, bearing=before.bearing, position=before.position)
+            self.located = replace(track, bearing=before.bearing, position=before.position)
 
 
 class Alerts:
@@ -65,18 +65,18 @@ class Alerts:
         last_events = alerts.end_all()
 
     An alert starts in the first frame where its track is seen and meets every rule. It ends with
-    the track, or after `alerts.hold_seconds` in a place or a class that is not wanted; the track
+    the track, or after `alerts.hold_seconds` in an excluded place or class; the track
     can then start another. Each START gets exactly one END. Time is the tracks' own age.
     """
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._zones = settings, ZoneMap(settings.zones)
-        self._watched: dict[int, _Watched] = {}
+        self._records: dict[int, _TrackRecord] = {}
 
     @property
     def active(self) -> set[int]:
         """The ids of the tracks that are alerts now."""
-        return {key for key, watched in self._watched.items() if watched.started_at is not None}
+        return {key for key, record in self._records.items() if record.started_at is not None}
 
     def retune(self, settings: Settings) -> None:
         """The new rules hold from the next result on."""
@@ -87,43 +87,43 @@ class Alerts:
     def update(self, result: Result) -> list[Event]:
         """Take the next frame's result. Most frames give no event."""
         lost = {track.id for track in result.tracks if track.state == TrackState.LOST}
-        events = self._forget(self._watched.keys() - ({t.id for t in result.tracks} - lost))
+        events = self._forget(self._records.keys() - ({t.id for t in result.tracks} - lost))
         seen = [self._see(track) for track in result.tracks if track.state == TrackState.CONFIRMED]
-        verdicts = self._zones.judge([watched.placed for watched in seen])
+        verdicts = self._zones.check([record.located for record in seen])
         return events + [event for event in map(self._decide, seen, verdicts) if event]
 
     def end_all(self) -> list[Event]:
         """For when no more frames come."""
-        return self._forget(set(self._watched))
+        return self._forget(set(self._records))
 
-    def _see(self, track: Track) -> _Watched:
-        if track.id not in self._watched:
-            self._watched[track.id] = _Watched(track, track, complex(*track.velocity))
-        self._watched[track.id].see(track)
-        return self._watched[track.id]
+    def _see(self, track: Track) -> _TrackRecord:
+        if track.id not in self._records:
+            self._records[track.id] = _TrackRecord(track, track, complex(*track.velocity))
+        self._records[track.id].see(track)
+        return self._records[track.id]
 
-    def _decide(self, watched: _Watched, verdict: Verdict) -> Event | None:
-        rules, track = self._settings.alerts, watched.seen
+    def _decide(self, record: _TrackRecord, verdict: Verdict) -> Event | None:
+        rules, track = self._settings.alerts, record.seen
         if not verdict.is_allowed or (rules.classes and track.kind not in rules.classes):
-            is_over = watched.seconds - watched.wanted_at >= rules.hold_seconds
-            return _end(watched) if is_over else None
-        watched.wanted_at = watched.seconds
+            is_over = record.seconds - record.allowed_at >= rules.hold_seconds
+            return _end(record) if is_over else None
+        record.allowed_at = record.seconds
         if (
-            watched.started_at is None
+            record.started_at is None
             and track.age >= rules.least_age
             and max(track.width, track.height) >= rules.least_size
-            and abs(watched.velocity) >= rules.least_speed
+            and abs(record.velocity) >= rules.least_speed
         ):
-            watched.started_at, watched.zones = watched.seconds, verdict.zones
+            record.started_at, record.zones = record.seconds, verdict.zones
             return Event(Change.START, track, verdict.zones)
         return None
 
     def _forget(self, ids: set[int]) -> list[Event]:
-        return [event for key in sorted(ids) if (event := _end(self._watched.pop(key)))]
+        return [event for key in sorted(ids) if (event := _end(self._records.pop(key)))]
 
 
-def _end(watched: _Watched) -> Event | None:
-    if watched.started_at is None:
+def _end(record: _TrackRecord) -> Event | None:
+    if record.started_at is None:
         return None
-    duration, watched.started_at = watched.seconds - watched.started_at, None
-    return Event(Change.END, watched.seen, watched.zones, duration)
+    duration, record.started_at = record.seconds - record.started_at, None
+    return Event(Change.END, record.seen, record.zones, duration)

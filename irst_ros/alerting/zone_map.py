@@ -21,11 +21,11 @@ TURNS = {ANGLES: (360, 0), LATLON: (0, 360)}
 class Verdict(NamedTuple):
     is_allowed: bool
     zones: tuple[str, ...]
-    """The names of the including zones that hold the track."""
+    """The names of the `zones.include` that contain the track."""
 
 
 class ZoneMap:
-    """A zone that cannot be applied, for want of a bearing or a fix, never silences an alert."""
+    """A zone never suppresses an alert if the bearing or GPS fix that it needs is missing."""
 
     def __init__(self, settings: ZoneSettings) -> None:
         self._zones = [
@@ -35,18 +35,18 @@ class ZoneMap:
         self._has_includes = bool(settings.include)
         self._warned: set[str] = set()
 
-    def judge(self, tracks: list[Track]) -> list[Verdict]:
+    def check(self, tracks: list[Track]) -> list[Verdict]:
         if not tracks:
             return []
         spaces = {zone.space for zone, _, _ in self._zones}
-        places = {space: _places(tracks, space) for space in spaces}
+        coordinates = {space: _coordinates_of_all(tracks, space) for space in spaces}
         included, excluded = (
             np.full(len(tracks), not self._has_includes),
             np.zeros(len(tracks), bool),
         )
         names: list[list[str]] = [[] for _ in tracks]
         for zone, polygon, includes in self._zones:
-            points, unknown = places[zone.space]
+            points, unknown = coordinates[zone.space]
             inside = shapely.intersects_xy(polygon, points[..., 0], points[..., 1]).any(0)
             if unknown.any():
                 self._warn(zone)
@@ -65,16 +65,16 @@ class ZoneMap:
             logger.warning("the zone '%s' cannot filter tracks without %s", zone.name, needs)
 
 
-def _places(tracks: list[Track], space: str) -> tuple[Array, Array]:
+def _coordinates_of_all(tracks: list[Track], space: str) -> tuple[Array, Array]:
     """Points (turns, N, 2), and which of the N are unknown."""
-    found = [_place(track, space) for track in tracks]
+    found = [_coordinates(track, space) for track in tracks]
     points = np.array([[place or (math.nan, math.nan) for place in found]])
     if space in TURNS:
         points = points + np.outer((-1, 0, 1), TURNS[space])[:, None]
     return points, np.array([place is None for place in found])
 
 
-def _place(track: Track, space: str) -> tuple[float, float] | None:
+def _coordinates(track: Track, space: str) -> tuple[float, float] | None:
     if space == PIXELS:
         return track.x, track.y
     if track.bearing is None:

@@ -1,6 +1,5 @@
 """The `irst` command. Each subcommand imports its work when it runs, so that help is quick."""
 
-import importlib.metadata
 import logging
 import signal
 import sys
@@ -8,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+import irst_ros
 from irst_ros.cli.bench import bench
 from irst_ros.cli.calibrate import calibrate
 from irst_ros.cli.common import messages
@@ -39,7 +39,7 @@ app.command()(bench)
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        typer.echo(f"irst {importlib.metadata.version('irst_ros')}")
+        typer.echo(f"irst {irst_ros.__version__}")
         raise typer.Exit
 
 

@@ -24,24 +24,26 @@ def bench(
     ] = None,
     peer: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.onnx", help="Also time this network, on equal terms."),
+        typer.Option(metavar="FILE.onnx", help="Also time this network, with the same runtime."),
     ] = None,
     size: Annotated[
         list[str] | None, typer.Option(metavar="WxH", help="Simulated frame sizes to time.")
     ] = None,
-    targets: Annotated[int, typer.Option(min=0, max=1000, help="In a simulated flight.")] = 10,
-    frames: Annotated[int, typer.Option(min=1, help="The most in each round.")] = 200,
-    rounds: Annotated[int, typer.Option(min=1)] = 5,
+    targets: Annotated[
+        int, typer.Option(min=0, max=1000, help="Targets in a simulated flight.")
+    ] = 10,
+    frames: Annotated[int, typer.Option(min=1, help="The most frames in each round.")] = 200,
+    rounds: Annotated[int, typer.Option(min=1, help="How often each clip is timed.")] = 5,
     node: Annotated[bool, typer.Option("--node", help="Also time the node, over DDS.")] = False,
     soak: Annotated[
-        int, typer.Option(min=0, help="Only watch the node's memory over this many frames.")
+        int, typer.Option(min=0, help="Only measure the node's memory, over this many frames.")
     ] = 0,
     fps: common.Fps = None,
     topic: common.Topic = "",
     config: common.Config = None,
     assignments: common.Assignments = None,
 ) -> None:
-    """Time the pipeline frame by frame, beside another network, and time the node."""
+    """Measure the time per frame of the pipeline, and optionally of the node or another network."""
     from irst_ros.io.sequences import open_sequence
     from irst_ros.pipeline import Pipeline
     from irst_ros.settings import load_settings
@@ -59,7 +61,7 @@ def bench(
             raise InputError(
                 f"timing the node needs ROS 2; `make bench` sets it up ({error})"
             ) from None
-    rival = (peer, _runtime(settings)) if peer else None
+    peer_setup = (peer, _runtime(settings)) if peer else None
     pipeline = Pipeline(settings)
     _show(f"engine: {pipeline.engine_name}")
     if soak:
@@ -69,7 +71,7 @@ def bench(
     for name, source in clips:
         if not (clip := list(itertools.islice(source, frames))):
             raise InputError(f"{name}: it has no frames")
-        _time_clip(pipeline, name, clip, rounds, rival)
+        _time_clip(pipeline, name, clip, rounds, peer_setup)
         for line in live.rates(settings, [frame.image for frame in clip]) if node else ():
             _show(line)
 
@@ -106,13 +108,13 @@ def _time_clip(
     name: str,
     clip: list["Frame"],
     rounds: int,
-    rival: tuple[Path, "Runtime"] | None,
+    peer_setup: tuple[Path, "Runtime"] | None,
 ) -> None:
     from irst_ros.evaluation.benchmark import time_frames
     from irst_ros.evaluation.peer import Peer
 
     height, width = clip[0].image.shape[:2]
-    peer = Peer(*rival, (height, width)) if rival else None
+    peer = Peer(*peer_setup, (height, width)) if peer_setup else None
     timing = time_frames(pipeline, clip, rounds, peer.seconds if peer else float)
     _show(
         f"{name}, {width}×{height}, {timing.frames} frames, {timing.tracks:.1f} tracks:"

@@ -15,20 +15,22 @@ from irst_ros.errors import InputError
 if TYPE_CHECKING:
     from irst_ros.evaluation.calibration import FalseTracks
 
-BLUNT_THRESHOLD = 0.9
+HIGH_THRESHOLD = 0.9
 PATH_SETTINGS = ("detector.weights", "tracker.weights", "input.mask")
 
 
 def calibrate(
     paths: Annotated[list[Path], typer.Argument(help="One camera's footage, with no targets.")],
     out: Annotated[Path, typer.Option(help="The parameter file to write.")],
-    false_tracks_per_hour: Annotated[float, typer.Option(callback=common.positive)] = 6.0,
+    false_tracks_per_hour: Annotated[
+        float, typer.Option(callback=common.positive, help="The highest acceptable rate.")
+    ] = 6.0,
     fps: common.Fps = None,
     topic: common.Topic = "",
     config: common.Config = None,
     assignments: common.Assignments = None,
 ) -> None:
-    """Find the camera's defects, and the threshold for a wanted rate of false tracks."""
+    """Find the camera's defective pixels, and the threshold for a given rate of false tracks."""
     from irst_ros.evaluation.calibration import DEFECT_FRAMES, DefectSurvey, FalseTracks
     from irst_ros.files import write_atomically
     from irst_ros.io.paths import find_sequences
@@ -53,14 +55,14 @@ def calibrate(
     pipeline, tracks = Pipeline(settings), FalseTracks()
     for sequence in sequences:
         tracks.add(pipeline, common.with_progress(sequence, sequence.length, sequence.path.name))
-    threshold, is_shown = tracks.choose(false_tracks_per_hour, settings.detector.threshold)
+    threshold, is_proven = tracks.choose(false_tracks_per_hour, settings.detector.threshold)
     common.show_table(
-        ["threshold", "false tracks", "an hour, at most"],
+        ["threshold", "false tracks", "per hour, at most"],
         ([f"{t}", f"{n}", f"{tracks.most_per_hour(t):.1f}"] for t, n in tracks.counts.items()),
     )
-    verdict = _verdict(tracks, threshold, false_tracks_per_hour, is_shown)
-    if threshold > BLUNT_THRESHOLD:
-        verdict += (
+    summary = _summary(tracks, threshold, false_tracks_per_hour, is_proven)
+    if threshold > HIGH_THRESHOLD:
+        summary += (
             " At so high a threshold only bright targets are found: look at the footage's tracks"
             " with `irst detect --video`, and mask their cause or fine-tune."
         )
@@ -68,14 +70,14 @@ def calibrate(
     # The node runs in another folder.
     for name in (name for name in PATH_SETTINGS if values.get(name)):
         values[name] = str(Path(values[name]).expanduser().absolute())
-    lines = [f"# {line}" for line in textwrap.wrap(verdict, 98)] + ["/**:", "  ros__parameters:"]
+    lines = [f"# {line}" for line in textwrap.wrap(summary, 98)] + ["/**:", "  ros__parameters:"]
     lines += [f"    {name}: {json.dumps(v, ensure_ascii=False)}" for name, v in values.items()]
     write_atomically(out, "\n".join([*lines, ""]).encode())
-    common.messages.print(verdict if is_shown else f"warning: {verdict}")
+    common.messages.print(summary if is_proven else f"warning: {summary}")
     common.messages.print(f"wrote {out}, with {defect_count} defects")
 
 
-def _verdict(tracks: "FalseTracks", threshold: float, wanted: float, is_shown: bool) -> str:
+def _summary(tracks: "FalseTracks", threshold: float, wanted: float, is_proven: bool) -> str:
     from irst_ros.evaluation.calibration import most_events
 
     seen = tracks.counts[threshold]
@@ -83,7 +85,7 @@ def _verdict(tracks: "FalseTracks", threshold: float, wanted: float, is_shown: b
         f"Threshold {threshold} gave {seen} false tracks in {tracks.seconds / 60:.1f} minutes:"
         f" at most {tracks.most_per_hour(threshold):.1f} an hour, with 95% confidence."
     )
-    if is_shown:
+    if is_proven:
         return found
     if (needed := 3600 * most_events(0) / wanted) > tracks.seconds:
         return (

@@ -36,11 +36,14 @@ Assignments = Annotated[
 Fps = Annotated[
     float | None,
     typer.Option(
-        callback=positive, help="Frames per second. Default: the input's own stamps, else 30."
+        callback=positive, help="Frames per second. Default: from the input's timestamps, else 30."
     ),
 ]
 Radius = Annotated[
-    float, typer.Option(callback=positive, help="Pixels from a point label for a hit.")
+    float,
+    typer.Option(
+        callback=positive, help="A detection within this many pixels of a point label is a hit."
+    ),
 ]
 Topic = Annotated[str, typer.Option(help="A bag's image topic, if it has several.")]
 LabelTopic = Annotated[
@@ -50,16 +53,22 @@ AreStills = Annotated[
     bool | None,
     typer.Option(
         "--stills/--sequence",
-        help="Whether a folder's images are unrelated. Default: judged from the images.",
+        help="Whether a folder holds unrelated stills or one sequence. Default: decided from"
+        " the images.",
         show_default=False,
     ),
 ]
-Jobs = Annotated[int, typer.Option(min=0, help="Sequences at a time; 0 for one a core.")]
+Jobs = Annotated[
+    int, typer.Option(min=0, help="Sequences to process in parallel; 0 for one per core.")
+]
 Ray = Annotated[
     str, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
 ]
 TrackerOnly = Annotated[
-    bool, typer.Option("--tracker-only", help="Turn the detector's evidence off.")
+    bool,
+    typer.Option(
+        "--tracker-only", help="Turn the detector off, and follow only the locked target."
+    ),
 ]
 
 

@@ -20,9 +20,11 @@ def detect(
         str, typer.Argument(metavar="INPUT", help="A video, images, a bag, or an rtsp:// address.")
     ],
     out: Annotated[
-        Path | None, typer.Option(help="A .csv file, or with no suffix a new bag's folder.")
+        Path | None, typer.Option(help="A .csv file, or a name without a suffix for a ROS 2 bag.")
     ] = None,
-    video: Annotated[Path | None, typer.Option(help="Write the annotated frames here.")] = None,
+    video: Annotated[
+        Path | None, typer.Option(help="Write an annotated video to this file.")
+    ] = None,
     lock: Annotated[
         str | None, typer.Option(metavar="X,Y", help="Lock on this pixel of the first frame.")
     ] = None,
@@ -65,7 +67,7 @@ def detect(
     with contextlib.ExitStack() as stack:
         write = open_outputs(stack, sequence, settings, config, out, video)
         if is_live:
-            # Ctrl-C is how a watch ends. Reading ahead would leave the newest frame waiting.
+            # Ctrl-C is the normal end of a stream. Reading ahead would add latency.
             stack.enter_context(contextlib.suppress(KeyboardInterrupt))
             results = ((frame, pipeline.process(frame.image, frame.stamp)) for frame in sequence)
         else:

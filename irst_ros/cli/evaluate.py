@@ -18,14 +18,14 @@ RATES = {"prec.": "precision", "recall": "recall", "F1": "f1", "HOTA": "hota", "
 
 def evaluate(
     paths: Annotated[
-        list[Path], typer.Argument(help="Labelled sequences or stills, or folders of such.")
+        list[Path], typer.Argument(help="Labelled sequences or stills, or folders of them.")
     ],
     radius: common.Radius = 3.0,
     out: Annotated[
         Path | None, typer.Option(help="A folder for metrics.json and report.html.")
     ] = None,
     min_f1: Annotated[
-        float, typer.Option(min=0, max=1, help="Fail if the pooled F1, a fraction, is lower.")
+        float, typer.Option(min=0, max=1, help="Fail if the overall F1 (0 to 1) is lower.")
     ] = 0.0,
     recorded: Annotated[
         str, typer.Option(metavar="TOPIC", help="Score the detections that a bag has recorded.")
@@ -42,7 +42,8 @@ def evaluate(
         bool, typer.Option("--tracker-only", help="As --lock, with the detector off.")
     ] = False,
     every: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Use only every Nth frame, with its own stamp.")
+        int,
+        typer.Option(min=1, metavar="N", help="Use only every Nth frame, keeping its timestamp."),
     ] = 1,
     jobs: common.Jobs = 0,
     ray: common.Ray = "",

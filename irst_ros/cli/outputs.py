@@ -38,11 +38,11 @@ def open_outputs(
     for path in filter(None, (out, video)):
         path.parent.mkdir(parents=True, exist_ok=True)
     watch = Watch(settings)
-    film = table = bag = None
+    video_writer = csv_writer = bag = None
     if video is not None:
-        film = stack.enter_context(contextlib.closing(VideoWriter(video, sequence.fps)))
+        video_writer = stack.enter_context(contextlib.closing(VideoWriter(video, sequence.fps)))
     if out is not None and out.suffix:
-        table = stack.enter_context(contextlib.closing(CsvWriter(out)))
+        csv_writer = stack.enter_context(contextlib.closing(CsvWriter(out)))
     elif out is not None:
         from irst_ros.io.bags.writer import BagWriter
 
@@ -51,10 +51,10 @@ def open_outputs(
 
     def write(frame: Frame, result: Result) -> None:
         events = watch.update(frame.image, result)
-        if film is not None:
-            film.write(watch.overlay(frame, result, frame.number), frame.stamp)
-        if table is not None:
-            table.write(frame, result)
+        if video_writer is not None:
+            video_writer.write(watch.overlay(frame, result, frame.number), frame.stamp)
+        if csv_writer is not None:
+            csv_writer.write(frame, result)
         if bag is not None:
             bag.write(frame, result)
             bag.write_events(events)

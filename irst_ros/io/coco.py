@@ -64,7 +64,7 @@ def read_coco(path: Path, sequence: Sequence) -> Labels:
     except ValidationError as error:
         first = error.errors()[0]
         problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
-        raise InputError(f"{path}: this is not a whole COCO file: {problem}") from None
+        raise InputError(f"{path}: this is not a valid COCO file: {problem}") from None
     if isinstance(sequence, ImageFolder):
         frames = _by_name(path, coco.images, sequence)
     else:
@@ -74,27 +74,27 @@ def read_coco(path: Path, sequence: Sequence) -> Labels:
     for index, found in enumerate(coco.annotations):
         if found.image_id not in images or found.category_id not in kinds:
             problem = f"annotations.{index} has an image or a category that is not listed"
-            raise InputError(f"{path}: this is not a whole COCO file: {problem}")
+            raise InputError(f"{path}: this is not a valid COCO file: {problem}")
         if min(found.bbox[2:]) < 0:
             raise InputError(f"{path}: annotations.{index} has a negative width or height")
         if found.image_id in frames:
             labels.add(frames[found.image_id], found.label(kinds[found.category_id]))
     if unlisted := set(sequence.numbers or range(sequence.length)) - set(frames.values()):
         logger.warning(
-            "%s does not list %d of the frames, so they count for nothing", path, len(unlisted)
+            "%s does not list %d of the frames, so they are not scored", path, len(unlisted)
         )
         labels.ignored.update({number: [UNLABELLED] for number in unlisted})
     return labels
 
 
 def _by_name(path: Path, images: list[_Image], folder: ImageFolder) -> dict[Id, int]:
-    """Each image's frame. Of namesakes, it is the one whose folders agree best."""
-    namesakes = defaultdict(list)
+    """Each image's frame. Of images with the same name, the one whose folders match best."""
+    same_name = defaultdict(list)
     for image in images:
-        namesakes[PureWindowsPath(image.file_name).name].append(image)  # it takes both slashes
+        same_name[PureWindowsPath(image.file_name).name].append(image)  # it takes both slashes
     frames: dict[Id, int] = {}
     for number, file in zip(folder.numbers, folder.files, strict=True):
-        if not (found := namesakes.pop(file.name, None)):
+        if not (found := same_name.pop(file.name, None)):
             continue
         fits = [_shared_parts(image, file) for image in found]
         if fits.count(max(fits)) > 1:
@@ -103,8 +103,8 @@ def _by_name(path: Path, images: list[_Image], folder: ImageFolder) -> dict[Id, 
         if not frames:
             _check_size(path, image, read_image(file).shape)
         frames[image.id] = number
-    if namesakes and path.absolute().parent == folder.path.absolute():
-        logger.warning("%s: skipping %s: no such image", path, listed(map(Path, namesakes)))
+    if same_name and path.absolute().parent == folder.path.absolute():
+        logger.warning("%s: skipping %s: no such image", path, listed(map(Path, same_name)))
     return frames
 
 

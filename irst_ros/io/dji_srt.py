@@ -40,7 +40,7 @@ ANGLE_STEP = math.radians(0.1)
 
 
 class NoTelemetry(InputError):
-    """A sound file without poses: subtitles, or the log of a model that omits the gimbal."""
+    """A valid file without poses: subtitles, or the log of a model that omits the gimbal."""
 
 
 def srt_beside(video: Path) -> Path | None:
@@ -54,19 +54,23 @@ class Telemetry:
         latitude, longitude, height, yaw, pitch, roll, altitude, zoom = values.T
         first = np.array([0, 0, height[0]])
         self._origin = Anchor(first, latitude[0], longitude[0], np.nan_to_num(altitude[0]))
-        fresh = _fresh(self.times, values[:, :3])
-        self._path_times = self.times[fresh]
-        self._path = np.c_[self._origin.metres(latitude[fresh], longitude[fresh]), height[fresh]]
-        fresh = _fresh(self.times, values[:, 3:6])
+        updates = _is_update(self.times, values[:, :3])
+        self._path_times = self.times[updates]
+        self._path = np.c_[
+            self._origin.metres(latitude[updates], longitude[updates]), height[updates]
+        ]
+        updates = _is_update(self.times, values[:, 3:6])
         # DJI counts yaw clockwise from north, and pitch upwards.
-        angles = np.c_[90 - yaw, -pitch, roll][fresh]
-        self._attitude = Slerp(self.times[fresh], Rotation.from_euler("ZYX", angles, degrees=True))
+        angles = np.c_[90 - yaw, -pitch, roll][updates]
+        self._attitude = Slerp(
+            self.times[updates], Rotation.from_euler("ZYX", angles, degrees=True)
+        )
         self._zoom = np.where(zoom > 1000, zoom / 10000, np.where(zoom > 0, zoom, 1))
-        self._reach = max(1.1 * float(np.median(np.diff(self.times))), LONGEST_HOLD)
+        self._longest_gap = max(1.1 * float(np.median(np.diff(self.times))), LONGEST_HOLD)
 
     def pose(self, seconds: float) -> Pose | None:
         """Of the optical frame, at this time of the video. None where the file has a gap."""
-        if abs(self.times[self._nearest(seconds)] - seconds) > self._reach:
+        if abs(self.times[self._nearest(seconds)] - seconds) > self._longest_gap:
             return None
         seconds = min(max(seconds, self.times[0]), self.times[-1])
         after = max(int(np.searchsorted(self._path_times, seconds)), 1)
@@ -116,9 +120,9 @@ def _value(patterns: list[re.Pattern[str]], text: str) -> float:
     return math.nan
 
 
-def _fresh(times: Array, values: Array) -> Array:
-    """Which rows are news: a changed value, or one that has lasted, as in a hover."""
+def _is_update(times: Array, values: Array) -> Array:
+    """Which rows are updates: the value has changed, or has stayed for long, as in a hover."""
     changed = np.r_[True, np.diff(values, axis=0).any(1)]
-    fresh = changed | (times - np.maximum.accumulate(np.where(changed, times, 0)) > LONGEST_HOLD)
-    fresh[-1] = True
-    return np.asarray(fresh)
+    updates = changed | (times - np.maximum.accumulate(np.where(changed, times, 0)) > LONGEST_HOLD)
+    updates[-1] = True
+    return np.asarray(updates)

@@ -56,8 +56,8 @@ def _frame_files(folder: Path) -> list[Path]:
         raise InputError(f"{folder}: no images here ({', '.join(sorted(IMAGE_SUFFIXES))})")
     most, *others = series_of(files)
     if others and 2 * len(most) > len(files):
-        strays = listed(itertools.chain(*others))
-        logger.warning("%s: skipping %s: not named like the frames", folder, strays)
+        skipped = listed(itertools.chain(*others))
+        logger.warning("%s: skipping %s: not named like the frames", folder, skipped)
         files = most
     elif others and len(others[0]) > 1:
         examples = listed(series[0] for series in (most, *others))

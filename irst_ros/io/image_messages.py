@@ -12,7 +12,6 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.image_files import decode_image
 from irst_ros.imaging.intensity import check_size
-from irst_ros.locating.headers import nanoseconds as nanoseconds
 
 logger = logging.getLogger(__name__)
 
@@ -29,12 +28,19 @@ NUMBER_TYPES = {
 # Which byte of each pair is the luma.
 YUV_LUMA = {"yuv422": 1, "uyvy": 1, "yuv422_yuy2": 0, "yuyv": 0}
 CV_BRIDGE_ENCODINGS = re.compile(r"[a-z]+(8|16)|\d+[USF]C\d")
+CODECS = {"h264": re.compile(r"(?i)[hx]\.?264|\bavc"), "hevc": re.compile(r"(?i)[hx]\.?265|hevc")}
+
+
+def codec_of(message: Any) -> str:
+    """The codec of an Image or a CompressedImage that holds video; empty for a still picture."""
+    name = message.format if hasattr(message, "format") else message.encoding
+    return next((codec for codec, pattern in CODECS.items() if pattern.search(name)), "")
 
 
 def pixels_of(message: Any, passthrough: Callable[[Any], Array] | None = None) -> Array:
     """Grey or BGR pixels from an Image or a CompressedImage.
 
-    `passthrough` is cv_bridge's reader. It gets only what it reads rightly on every distribution:
+    `passthrough` is cv_bridge's reader. It gets only what it reads correctly on every distribution:
     it fails on big-endian data under NumPy 2, and on rows padded by part of a pixel.
     """
     if hasattr(message, "format"):

@@ -12,7 +12,7 @@ from irst_ros.io.labels import Label, Labels
 logger = logging.getLogger(__name__)
 
 MOST_OUTSIDE = 0.2
-"""A target that leaves the picture may be labelled a little longer, but not so often as this."""
+"""The share of labels that may lie outside the picture, as when a target leaves it."""
 EDGE = 3.0
 
 
@@ -31,13 +31,13 @@ def check_frames(labels: Labels, sequence: Sequence, path: Path) -> None:
     logger.warning("%s; skipping the labels of %d frames", facts, len(absent))
 
 
-def check_places(labels: Labels, sequence: Sequence, path: Path) -> None:
+def check_coordinates(labels: Labels, sequence: Sequence, path: Path) -> None:
     height, width = next(iter(sequence)).image.shape[:2]
     every = [label for here in labels.values() for label in here]
     values = [value for t in every for value in (t.x, t.y, t.width, t.height)]
     if any(value % 1 for value in values) and max(map(abs, values)) <= 1:
         raise InputError(
-            f"{path}: no value is above 1, so these are shares of the picture, not pixels;"
+            f"{path}: no value is above 1, so these are fractions of the picture, not pixels;"
             f" multiply x and w by {width}, and y and h by {height}"
         )
     if outside := sum(_is_outside(label, width, height) for label in every):
@@ -52,7 +52,7 @@ def check_places(labels: Labels, sequence: Sequence, path: Path) -> None:
 
 
 def refuse_other_formats(folder: Path, images: list[Path]) -> None:
-    """A labelled set of images must not pass for one that shows no targets."""
+    """A labelled set of images must not be mistaken for one without targets."""
     for kind, file in _other_labels(folder.absolute(), images):
         raise InputError(
             f"{folder}: {file} holds {kind} labels, which are not read, or not from there;"
@@ -70,13 +70,13 @@ def _other_labels(folder: Path, images: list[Path]) -> Iterator[tuple[str, Path]
     # The usual layouts are SET/images/, SET/images/train/ and SET/train/.
     roots = (above, above.parent)
     names = ("labels", "annotations", "Annotations")
-    homes = [folder, *(above / name for name in names)]
-    homes += [root / name / folder.name for root in roots for name in names]
+    folders = [folder, *(above / name for name in names)]
+    folders += [root / name / folder.name for root in roots for name in names]
     stems = {image.stem for image in images}
-    for home in filter(Path.is_dir, homes):
+    for candidate in filter(Path.is_dir, folders):
         for suffix, kind in ((".txt", "YOLO"), (".xml", "Pascal VOC"), (".json", "JSON")):
-            yield from ((kind, file) for file in home.glob(f"*{suffix}") if file.stem in stems)
-    for home in (folder, above, *(root / name for root in roots for name in names)):
-        for file in filter(Path.is_file, home.glob("*.json")):
+            yield from ((kind, file) for file in candidate.glob(f"*{suffix}") if file.stem in stems)
+    for candidate in (folder, above, *(root / name for root in roots for name in names)):
+        for file in filter(Path.is_file, candidate.glob("*.json")):
             if is_coco(file, images):
                 yield "COCO", file

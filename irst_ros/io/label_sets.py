@@ -6,7 +6,7 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 
-IMAGE_HOMES = ("images", "JPEGImages")
+IMAGE_FOLDERS = ("images", "JPEGImages")
 SET_FILES = re.compile(
     r"(train|val|valid|validation|test|default|classes|list|readme\..*)\.txt|data(set)?\.ya?ml"
     r"|.*\.(names|data|labels|cache)|(instances|.*annotations|result|notes).*\.json",
@@ -21,17 +21,17 @@ def find_set_labels(folder: Path, images: list[Path]) -> Path | None:
     return _coco_file(folder, images) or _yolo_folder(folder, images)
 
 
-def homes_of(folder: Path) -> list[Path]:
+def set_folders(folder: Path) -> list[Path]:
     """The folder, and those above it that belong to its set: up to the one that holds `images`."""
     above = list(folder.parents)[:3]
-    depth = next((k for k, f in enumerate([folder, *above[:2]]) if f.name in IMAGE_HOMES), 0)
+    depth = next((k for k, f in enumerate([folder, *above[:2]]) if f.name in IMAGE_FOLDERS), 0)
     return [folder, *above[: depth + 1]]
 
 
 def split_of(folder: Path) -> str:
     """`val`, for both `images/val` and `val/images`."""
     folder = folder.absolute()
-    return (folder.parent if folder.name in IMAGE_HOMES else folder).name.lower()
+    return (folder.parent if folder.name in IMAGE_FOLDERS else folder).name.lower()
 
 
 def is_coco(file: Path, images: list[Path]) -> bool:
@@ -61,10 +61,12 @@ def _coco_file(folder: Path, images: list[Path]) -> Path | None:
 
 def _json_files(folder: Path) -> Iterator[Path]:
     """Splits often repeat each other's file names, so a file for another split is left out."""
-    homes = homes_of(folder)
-    is_in_set = folder.name == "data" or any(home.name in IMAGE_HOMES for home in homes[:-1])
+    folders = set_folders(folder)
+    is_in_set = folder.name == "data" or any(
+        parent.name in IMAGE_FOLDERS for parent in folders[:-1]
+    )
     others = [f.name for f in folder.parent.iterdir() if f.is_dir() and f != folder]
-    for place in (place for home in homes for place in (home, home / "annotations")):
+    for place in (place for parent in folders for place in (parent, parent / "annotations")):
         for file in sorted(place.glob("[!.]*.[jJ][sS][oO][nN]")):
             is_shared = is_in_set and not any(_is_for(file, other) for other in others)
             if folder in file.parents or _is_for(file, folder.name) or is_shared:
@@ -76,13 +78,13 @@ def _is_for(file: Path, split: str) -> bool:
 
 
 def _yolo_folder(folder: Path, images: list[Path]) -> Path | None:
-    twins = [
-        home.with_name("labels") / folder.relative_to(home)
-        for home in homes_of(folder)[:-1]
-        if home.name in IMAGE_HOMES
+    label_folders = [
+        parent.with_name("labels") / folder.relative_to(parent)
+        for parent in set_folders(folder)[:-1]
+        if parent.name in IMAGE_FOLDERS
     ]
     stems = {image.stem for image in images}
-    for home in (*twins, folder):
-        if stems & text_files(home).keys():
-            return home
+    for parent in (*label_folders, folder):
+        if stems & text_files(parent).keys():
+            return parent
     return None

@@ -21,16 +21,16 @@ def read_masks(folder: Path, sequence: Sequence) -> Labels:
     files, labels = files_in(folder, IMAGE_SUFFIXES), Labels()
     if not (pairs := _paired(files, sequence)):
         raise InputError(f"{folder}: no mask here is named or numbered like a frame")
-    if strays := set(files) - set(pairs):
-        logger.warning("%s: skipping %s: no frame is named like that", folder, listed(strays))
+    if unpaired := set(files) - set(pairs):
+        logger.warning("%s: skipping %s: no frame is named like that", folder, listed(unpaired))
     for position, (file, number) in enumerate(pairs.items()):
         mask = np.atleast_3d(read_image(file)).max(2)
         if position == 0 and mask.shape != (shape := _shape_of(sequence, number)):
             sizes = f"{mask.shape[1]}×{mask.shape[0]}, and its frame {shape[1]}×{shape[0]}"
             raise InputError(f"{file}: the mask is {sizes}")
         # JPEG leaves faint ripples around each patch.
-        floor = 127 if file.suffix.lower() in (".jpg", ".jpeg") else 0
-        _, _, boxes, _ = cv2.connectedComponentsWithStats((mask > floor).astype(np.uint8))
+        threshold = 127 if file.suffix.lower() in (".jpg", ".jpeg") else 0
+        _, _, boxes, _ = cv2.connectedComponentsWithStats((mask > threshold).astype(np.uint8))
         for left, top, width, height, _ in boxes[1:].tolist():
             label = Label(left + (width - 1) / 2, top + (height - 1) / 2, width, height)
             labels.setdefault(number, []).append(label)

@@ -1,4 +1,4 @@
-"""No output may replace or shadow a recording, labels, or results that somebody has edited."""
+"""No output may replace a recording, labels or edited results, or be mistaken for labels."""
 
 from pathlib import Path
 
@@ -33,12 +33,12 @@ def refuse_replacing(output: Path, command: str = "detect") -> None:
 
 
 def refuse_shadowing(output: Path, *sequences: Path) -> None:
-    """Refuse a place where the labels of these sequences, or of its neighbours, are sought."""
+    """Refuse a place where the labels of these sequences, or of its neighbours, are looked for."""
     output = output.parent.resolve() / output.name
-    home = output.parent.parent if output.parent.name == LABEL_FOLDER else output.parent
+    folder = output.parent.parent if output.parent.name == LABEL_FOLDER else output.parent
     neighbours = [
         path
-        for path in (home.iterdir() if home.is_dir() else ())
+        for path in (folder.iterdir() if folder.is_dir() else ())
         if output.name.startswith(name_of(path)) and is_sequence(path) and not is_own_result(path)
     ]
     for sequence in (*sequences, *neighbours):

@@ -23,14 +23,14 @@ VIDEO_SUFFIXES = {
     *(".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
 }
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
-BAG_WRAPPINGS = (".zstd", ".active")
+EXTRA_BAG_SUFFIXES = (".zstd", ".active")
 """A compressed file, and one that ROS 1 never finished."""
 MOST_SCREENSHOTS = 9
 LABEL_FOLDER, MASK_ENDING = "data_label", "_masks"
 # Where published data sets keep the labels of an image folder with this name.
-BESIDE = {"img1": "gt/gt.txt", "images": "masks"}
+LABELS_BESIDE = {"img1": "gt/gt.txt", "images": "masks"}
 ANTI_UAV_LABELS = "IR_label.json"
-THERMAL_TWINS = {"visible": "infrared", "RGB": "IR"}
+THERMAL_FOR_COLOUR = {"visible": "infrared", "RGB": "IR"}
 """Anti-UAV keeps a colour camera's video beside the thermal one."""
 
 
@@ -47,7 +47,7 @@ def files_in(folder: Path, suffixes: set[str]) -> list[Path]:
 
 
 def bare_bag_name(file: Path) -> Path:
-    return Path(file.stem if file.suffix in BAG_WRAPPINGS else file.name)
+    return Path(file.stem if file.suffix in EXTRA_BAG_SUFFIXES else file.name)
 
 
 def recording_name(file: Path) -> str:
@@ -58,7 +58,7 @@ def recording_name(file: Path) -> str:
 def bag_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = files_in(path, {*BAG_SUFFIXES, *BAG_WRAPPINGS})
+    files = files_in(path, {*BAG_SUFFIXES, *EXTRA_BAG_SUFFIXES})
     return [file for file in files if file.is_file() and is_bag(file)]
 
 
@@ -97,8 +97,8 @@ def label_places(sequence: Path) -> list[Path]:
     places = _places(sequence, ".csv", ".CSV", ".txt", ".TXT", MASK_ENDING, ".json", "_label.json")
     parent = places[0].parent
     places.append(parent / LABEL_FOLDER / name_of(sequence))
-    if sequence.name in BESIDE:
-        places.append(parent / BESIDE[sequence.name])
+    if sequence.name in LABELS_BESIDE:
+        places.append(parent / LABELS_BESIDE[sequence.name])
     if sequence.is_dir():
         places.append(_absolute(sequence) / ANTI_UAV_LABELS)
     return places
@@ -178,7 +178,7 @@ def _sequences_below(folder: Path, skipped: list[Path]) -> list[Path]:
 
 
 def _is_left_out(file: Path) -> bool:
-    if file.stem in THERMAL_TWINS and file.with_stem(THERMAL_TWINS[file.stem]).exists():
+    if file.stem in THERMAL_FOR_COLOUR and file.with_stem(THERMAL_FOR_COLOUR[file.stem]).exists():
         return True
     return file.suffix.lower() in VIDEO_SUFFIXES and bool(annotated_name(file))
 

@@ -18,7 +18,7 @@ from irst_ros.tracking.tracks import Detection, Track
 
 NO_BEARING = Bearing(np.zeros(3), 0.0, 0.0, np.zeros((2, 2)), 0.0, 0.0)
 UNKNOWN_ANGLE = math.pi**2 / 3
-"""The variance of a uniform one."""
+"""The variance of a uniformly distributed angle."""
 NO_POSITION = Position(np.full(3, math.nan), np.full((3, 3), math.nan))
 
 

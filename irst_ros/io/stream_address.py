@@ -26,13 +26,13 @@ class StreamAddress:
     def parse(cls, text: str) -> "StreamAddress":
         try:
             parts = urlsplit(text.strip())
-            # A / ? or # in the password would make the user's name pass for the host.
-            is_clear = (
+            # A / ? or # in the password would make the user name look like the host.
+            is_valid = (
                 parts.hostname and parts.port != 0 and text.count("@") == parts.netloc.count("@")
             )
         except ValueError:
-            is_clear = False
-        if not (is_clear and parts.scheme in ("rtsp", "rtsps")):
+            is_valid = False
+        if not (is_valid and parts.scheme in ("rtsp", "rtsps")):
             raise InputError(
                 f"a stream's address must have the form {FORM}. In a password, write / as %2F,"
                 " ? as %3F, # as %23, [ as %5B and ] as %5D; in the path, write @ as %40"

@@ -1,4 +1,4 @@
-"""Lays a recording's frames end to end in time, whatever its stamps do."""
+"""Gives a recording's frames rising times, even where its stamps jump."""
 
 from irst_ros.clock import Clock
 

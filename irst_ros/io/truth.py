@@ -10,7 +10,7 @@ from irst_ros.io.coco import read_coco
 from irst_ros.io.detection_csv import has_result_columns
 from irst_ros.io.frame import Sequence
 from irst_ros.io.image_folder import ImageFolder
-from irst_ros.io.label_checks import check_frames, check_places, refuse_other_formats
+from irst_ros.io.label_checks import check_coordinates, check_frames, refuse_other_formats
 from irst_ros.io.label_sets import find_set_labels
 from irst_ros.io.labels import Labels, read_labels
 from irst_ros.io.masks import read_masks
@@ -69,7 +69,7 @@ def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
         labels = _numbered(path, sequence)
         check_frames(labels, sequence, path)
         if path.is_file():
-            check_places(labels, sequence, path)
+            check_coordinates(labels, sequence, path)
         return labels
     if is_bag(sequence.path):
         from irst_ros.io.bags.annotations import bag_labels  # rosbags takes a while to import
@@ -80,7 +80,7 @@ def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
     if isinstance(sequence, ImageFolder):
         if path := find_set_labels(sequence.path, sequence.files):
             labels = read_yolo(path, sequence) if path.is_dir() else read_coco(path, sequence)
-            check_places(labels, sequence, path)
+            check_coordinates(labels, sequence, path)
             return labels
         refuse_other_formats(sequence.path, sequence.files)
     return None

@@ -65,7 +65,7 @@ class Video:
                 due = round(elapsed * self._rate)
                 is_steady = is_steady and (decoding.is_damaged or number == due)
                 number = max(number, due) if is_steady else number
-                # Phones store the picture as the sensor saw it, with the turn that sets it upright.
+                # Phones store the picture as the sensor saw it, with a rotation to apply.
                 image = np.ascontiguousarray(np.rot90(pixels(frame), round(frame.rotation / 90)))
                 stamp = float(elapsed) if self._has_own_stamps else number / self.fps
                 yield Frame(number, stamp, image)
@@ -78,7 +78,7 @@ class Video:
 
 
 class _Decoding:
-    """Goes on past damage. A lost frame keeps its number, so that labels stay in step."""
+    """Skips damaged packets. A lost frame keeps its number, so that labels stay in step."""
 
     def __init__(self) -> None:
         self.is_damaged = False
@@ -104,9 +104,9 @@ class _Decoding:
                 self.is_damaged |= frame.is_corrupt
                 ticks = frame.dts if is_avi else frame.pts
                 if ticks is not None and not is_avi:
-                    # In a sound file too, some packets give no frame: an interlaced one's halves.
+                    # In an undamaged file too, some packets give no frame: interlaced fields.
                     if self.is_damaged and ticks not in waiting:
-                        continue  # it comes out of turn, and was counted as lost
+                        continue  # it is out of order, and was counted as lost
                     number += self.is_damaged * sum(pts < ticks for pts in waiting)
                     waiting = [pts for pts in waiting if pts > ticks]
                 number += 1

@@ -1,7 +1,6 @@
 """Decodes a topic of H.264 or H.265 packets, whether rclpy or a bag delivered them."""
 
 import itertools
-import re
 from typing import Any, Generic, TypeVar
 
 import av
@@ -9,19 +8,13 @@ import av
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.intensity import MAX_PIXELS
+from irst_ros.io.image_messages import codec_of
 from irst_ros.io.video_pixels import VideoPixels
 
 Tag = TypeVar("Tag")
 
-CODECS = {"h264": re.compile(r"(?i)[hx]\.?264|\bavc"), "hevc": re.compile(r"(?i)[hx]\.?265|hevc")}
 LONGEST_DELAY = 64
 """A packet that has given no picture after so many others never will."""
-
-
-def codec_of(message: Any) -> str:
-    """The codec of an Image or a CompressedImage that holds video; empty for a still picture."""
-    name = message.format if hasattr(message, "format") else message.encoding
-    return next((codec for codec, pattern in CODECS.items() if pattern.search(name)), "")
 
 
 class PacketDecoder(Generic[Tag]):
@@ -36,7 +29,7 @@ class PacketDecoder(Generic[Tag]):
         self._pixels = VideoPixels()
         self._tags: dict[int, Tag] = {}
         self._numbers = itertools.count()
-        self._silence = 0
+        self._packets_without_picture = 0
 
     def decode(self, message: Any, tag: Tag) -> list[tuple[Tag, Array]]:
         """The pictures that this message completes. After an InputError, decoding can go on."""
@@ -52,8 +45,8 @@ class PacketDecoder(Generic[Tag]):
         self._tags[number] = tag
         self._tags.pop(number - LONGEST_DELAY, None)
         pictures = self._pictures(packet)
-        self._silence = 0 if pictures else self._silence + 1
-        if self._silence > LONGEST_DELAY:
+        self._packets_without_picture = 0 if pictures else self._packets_without_picture + 1
+        if self._packets_without_picture > LONGEST_DELAY:
             raise InputError(f"the {codec} video gives no pictures until it sends a key frame")
         return pictures
 

@@ -1,4 +1,4 @@
-"""Frames from a camera's RTSP stream: always the newest, and on through dropped connections."""
+"""Frames from a camera's RTSP stream: always the newest, and it reconnects when needed."""
 
 import contextlib
 import logging
@@ -56,7 +56,7 @@ class Stream:
         self._newest: tuple[int, float, av.VideoFrame] | None = None
         # Unlike the time of day, this clock never steps back.
         self._epoch = time.time() - time.monotonic()
-        self._container = self._awaited() if awaited else self._connect()
+        self._container = self._connect_with_retries() if awaited else self._connect()
         rate = self._container and self._container.streams.video[0].guessed_rate
         self.fps = float(rate) if rate and 1 <= rate <= 240 else DEFAULT_FPS
 
@@ -97,18 +97,18 @@ class Stream:
             raise InputError(f"{shown}: the stream has no video that FFmpeg can decode")
         return container
 
-    def _awaited(self, has_worked: bool = False) -> Any:
+    def _connect_with_retries(self, has_worked: bool = False) -> Any:
         """A connection, or None once stopped."""
-        pause, said = FIRST_PAUSE, ""
+        pause, last_error = FIRST_PAUSE, ""
         while not self._stopping.wait(pause):
             try:
                 return self._connect()
             except InputError as error:
                 if isinstance(error, _Refused) and not has_worked:
                     raise
-                if str(error) != said:
+                if str(error) != last_error:
                     logger.warning("%s; trying again until it works", error)
-                said = str(error)
+                last_error = str(error)
             pause = min(2 * pause, LONGEST_PAUSE)
         return None
 
@@ -130,11 +130,11 @@ class Stream:
             if self._stopping.is_set():
                 return
             logger.warning("%s: lost the stream: %s; reconnecting", self._address.shown, cause)
-            if (container := self._awaited(has_worked=True)) is not None:
+            if (container := self._connect_with_retries(has_worked=True)) is not None:
                 logger.info("%s: connected again", self._address.shown)
 
     def _stamped(self, container: Any) -> Iterator[tuple[float, av.VideoFrame]]:
-        """The frame that came soonest ties the camera's clock to ours."""
+        """The frame with the least delay ties the camera's clock to ours."""
         offset, stream = math.inf, container.streams.video[0]
         for packet in container.demux(stream):
             if self._stopping.is_set():

@@ -1,4 +1,4 @@
-"""Ground truth as YOLO's text files: one for each image, in shares of its size."""
+"""Ground truth as YOLO's text files: one for each image, in fractions of its size."""
 
 import re
 from pathlib import Path
@@ -8,18 +8,18 @@ from irst_ros.files import read_text, read_yaml
 from irst_ros.imaging.image_files import read_image
 from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.label_classes import class_name
-from irst_ros.io.label_sets import homes_of, text_files
+from irst_ros.io.label_sets import set_folders, text_files
 from irst_ros.io.labels import Label, Labels, number_in_cell
 
 NAME_LISTS = ("*.names", "classes.txt", "_darknet.labels")
-MOST_SHARE = 1.5
+LARGEST_FRACTION = 1.5
 """A box may reach a little past the edge."""
 
 
-def read_yolo(home: Path, images: ImageFolder) -> Labels:
+def read_yolo(label_folder: Path, images: ImageFolder) -> Labels:
     """An image with no file shows no target."""
-    labels, (names, has_keypoints) = Labels(), _description(home, images.path.absolute())
-    files = text_files(home)
+    labels, (names, has_keypoints) = Labels(), _description(label_folder, images.path.absolute())
+    files = text_files(label_folder)
     for number, image in zip(images.numbers, images.files, strict=True):
         if (path := files.get(image.stem)) is None:
             continue
@@ -42,25 +42,27 @@ def _label(cells: list[str], line: int, names: dict[str, str], shape: tuple[int,
         raise ValueError(f"line {line} has {len(cells)} values, and YOLO's rows have 5 or more")
     # CVAT appends a track's id, and Ultralytics a score.
     last = "" if len(cells) % 2 else cells.pop()
-    index, *shares = (number_in_cell(cell, "a value", line) for cell in cells)
-    if max(map(abs, shares)) > MOST_SHARE or (len(shares) == 4 and min(shares[2:]) < 0):
-        raise ValueError(f"line {line}: YOLO's values are shares of the picture, from 0 to 1")
+    index, *fractions = (number_in_cell(cell, "a value", line) for cell in cells)
+    if max(map(abs, fractions)) > LARGEST_FRACTION or (
+        len(fractions) == 4 and min(fractions[2:]) < 0
+    ):
+        raise ValueError(f"line {line}: YOLO's values are fractions of the picture, from 0 to 1")
     kind = f"{index:g}"
     if not kind.isdigit() or (names and kind not in names):
         raise ValueError(f"line {line}: {kind} is not the number of one of the set's classes")
-    xs, ys = [x * shape[1] for x in shares[::2]], [y * shape[0] for y in shares[1::2]]
-    if len(shares) == 4:
+    xs, ys = [x * shape[1] for x in fractions[::2]], [y * shape[0] for y in fractions[1::2]]
+    if len(fractions) == 4:
         box = xs[0] - xs[1] / 2, ys[0] - ys[1] / 2, xs[1], ys[1]
     else:
         box = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
     return Label.from_corner(*box, last * last.isdigit(), class_name(names.get(kind, kind)))
 
 
-def _description(home: Path, folder: Path) -> tuple[dict[str, str], bool]:
-    """The classes' names by number, from the nearest file with them; and if rows hold poses."""
-    homes = homes_of(folder)
+def _description(label_folder: Path, folder: Path) -> tuple[dict[str, str], bool]:
+    """Class names by number, from the nearest file with them, and whether rows have keypoints."""
+    folders = set_folders(folder)
     # Roboflow's is above the splits, which hold `images`.
-    for place in (home, *homes, *homes[-1].parents[: folder.name == "images"]):
+    for place in (label_folder, *folders, *folders[-1].parents[: folder.name == "images"]):
         for path in sorted(place.glob("[!.]*.[yY]*[lL]")):
             if re.search(rb"(^|[\r\n])\W{0,3}names\W{0,2}:", path.read_bytes()):
                 content = read_yaml(path)

@@ -43,7 +43,7 @@ def bearings(targets: Sequence[Target], camera: CameraModel, pose: Pose | None) 
 
 
 def _bearing(target: Target, direction: Array, rays: Array, pose_variance: float) -> Bearing:
-    """From vectors and not from differences of angles, so that ±π and the poles are no seam."""
+    """From vectors, since differences of angles jump at ±π and at the poles."""
     x, y, z = rays[0].tolist()
     level = math.hypot(x, y)
     azimuth, elevation = math.atan2(y, x), math.atan2(z, level)
@@ -51,7 +51,7 @@ def _bearing(target: Target, direction: Array, rays: Array, pose_variance: float
     left_and_up = np.array([[-sin, cos, 0], [-z * cos, -z * sin, level]])
     jacobian = left_and_up @ (rays[1::2] - rays[2::2]).T
     spread = jacobian @ target.covariance[:2, :2] @ jacobian.T + pose_variance * np.eye(2)
-    # At a pole the azimuth is unknown, not infinite: its deviation stops at that of a uniform one.
+    # Near a pole, the azimuth's deviation is limited to that of a uniform distribution.
     to_angles = np.diag([1 / max(level, math.sqrt(3 * spread[0, 0]) / math.pi, 1e-12), 1])
     rates = (to_angles @ jacobian @ target.velocity).tolist()
     of_angles, of_direction = to_angles @ spread @ to_angles, left_and_up.T @ spread @ left_and_up

@@ -64,11 +64,11 @@ class CameraModel:
         if any(d) and model not in COEFFICIENTS:
             raise InputError(f"the distortion model '{model}' is none of {', '.join(COEFFICIENTS)}")
         is_fisheye = model in FISHEYES
-        room = 4 if is_fisheye else 14
-        if any(d[room:]):
+        count = 4 if is_fisheye else 14
+        if any(d[count:]):
             raise InputError(f"{model} takes {COEFFICIENTS[model]} coefficients, not {len(d)}")
-        distortion = np.zeros(room)
-        distortion[: len(d)] = d[:room]
+        distortion = np.zeros(count)
+        distortion[: len(d)] = d[:count]
         bins = np.maximum(binning, 1)
         matrix = _resizing(1 / bins, -np.array(roi_offset, float) / bins) @ matrix
         binned = size and (int(size[0] // bins[0]), int(size[1] // bins[1]))
@@ -104,26 +104,29 @@ class CameraModel:
     def rays(self, pixels: Array) -> Array:
         """Unit vectors (N, 3) for pixels (N, 2)."""
         points = np.ascontiguousarray(pixels, float).reshape(-1, 1, 2)
-        bent, unit = cv2.perspectiveTransform(points, np.linalg.inv(self.matrix)), np.eye(3)
+        distorted, unit = cv2.perspectiveTransform(points, np.linalg.inv(self.matrix)), np.eye(3)
         if self.is_fisheye:
-            flat = cv2.fisheye.undistortPoints(bent, unit, self.distortion)
+            normalised = cv2.fisheye.undistortPoints(distorted, unit, self.distortion)
         else:
             # The default of five iterations is off by pixels near a wide lens's corners.
             # OpenCV 4 keeps the variant that takes criteria under another name.
             undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
-            flat = undistort(bent, unit, self.distortion, R=None, P=None, criteria=CONVERGED)
-        rays = np.column_stack([flat[:, 0], np.ones(len(points))])
+            normalised = undistort(
+                distorted, unit, self.distortion, R=None, P=None, criteria=CONVERGED
+            )
+        rays = np.column_stack([normalised[:, 0], np.ones(len(points))])
         return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
-    def pixels(self, flat: Array) -> Array:
+    def pixels(self, normalised: Array) -> Array:
         """Pixels (N, 2) for rays given as x/z and y/z (N, 2)."""
-        points, unit, still = np.ascontiguousarray(flat, float)[:, None], np.eye(3), np.zeros(3)
+        points = np.ascontiguousarray(normalised, float)[:, None]
+        unit, zero = np.eye(3), np.zeros(3)
         if self.is_fisheye:
-            bent = cv2.fisheye.distortPoints(points, unit, self.distortion)
+            distorted = cv2.fisheye.distortPoints(points, unit, self.distortion)
         else:
-            rays = np.column_stack([flat, np.ones(len(flat))])
-            bent = cv2.projectPoints(rays, still, still, unit, self.distortion)[0]
-        return cv2.perspectiveTransform(bent, self.matrix)[:, 0]
+            rays = np.column_stack([normalised, np.ones(len(normalised))])
+            distorted = cv2.projectPoints(rays, zero, zero, unit, self.distortion)[0]
+        return cv2.perspectiveTransform(distorted, self.matrix)[:, 0]
 
 
 def _resizing(scale: Array, shift: Array) -> Array:

@@ -11,7 +11,7 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 
 BASELINE, MOST_DISAGREEMENT = 30.0, 0.3
-"""Over so many metres, tf and the fixes must agree to this share of the way."""
+"""Over this many metres, tf and the GPS fixes may differ by this fraction of the distance."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def is_on_earth(latitude: Array | float, longitude: Array | float) -> Array:
 
 
 def is_valid(fix: Any) -> bool:
-    """Of a NavSatFix."""
+    """Whether a NavSatFix has a position."""
     return fix.status.status >= 0 and bool(is_on_earth(fix.latitude, fix.longitude))
 
 

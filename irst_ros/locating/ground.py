@@ -35,7 +35,7 @@ def _on_plane(bearing: Bearing, camera: Array, ground: GroundSettings) -> Positi
         return None
     distance, per_metre_up = drop / -ray[2], ray / ray[2]
     by_ray = distance * (np.eye(3) - np.outer(per_metre_up, (0, 0, 1)))
-    # A change along the ray moves nothing, so the attitude's doubt can be taken as round.
+    # A change along the ray moves nothing, so the attitude's error can be isotropic.
     spread = bearing.direction_covariance + math.radians(ground.attitude_deviation) ** 2 * np.eye(3)
     covariance = (
         by_ray @ spread @ by_ray.T

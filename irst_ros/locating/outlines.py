@@ -24,7 +24,7 @@ def border_in_picture(
     optical = ring @ np.asarray(OPTICAL_TO_BODY if pose is None else pose.rotation)
     edges = _in_front(np.stack([optical[:-1], optical[1:]], 1))
     lines = shapely.multilinestrings(shapely.linestrings(edges[..., :2] / edges[..., 2:]))
-    # Cut before the lens bends it: far outside the picture, a distortion model folds back.
+    # Clipped before distortion: far outside the picture, a distortion model folds back.
     rim = [(x * shape[1] - 0.5, y * shape[0] - 0.5) for x in (0, 0.5, 1) for y in (0, 0.5, 1)]
     rays = camera.rays(np.array(rim))
     low, high = np.percentile(rays[:, :2] / rays[:, 2:], (0, 100), axis=0)
@@ -51,10 +51,10 @@ def _from_camera(zone: Zone, pose: Pose | None, height: float) -> Array | None:
 
 
 def _in_front(edges: Array) -> Array:
-    """The parts of edges (N, 2, 3) that lie before the camera."""
+    """The parts of edges (N, 2, 3) that lie in front of the camera."""
     edges = edges[edges[..., 2].max(1) > NEAREST]
     rows, ends = np.nonzero(edges[..., 2] < NEAREST)
-    behind, before = edges[rows, ends], edges[rows, 1 - ends]
-    share = (NEAREST - behind[:, 2:]) / (before - behind)[:, 2:]
-    edges[rows, ends] = behind + share * (before - behind)
+    behind, ahead = edges[rows, ends], edges[rows, 1 - ends]
+    share = (NEAREST - behind[:, 2:]) / (ahead - behind)[:, 2:]
+    edges[rows, ends] = behind + share * (ahead - behind)
     return edges

@@ -14,14 +14,14 @@ from irst_ros.locating.earth import Anchor
 LONGEST_PREDICTION = 0.5
 """Seconds."""
 STEP, STEPS = 0.1, 8
-"""The turn rate and its changes are taken from so many poses, so many seconds apart."""
+"""The turn rate and its changes are taken from STEPS poses, STEP seconds apart."""
 LEAST_ACCELERATION = 0.5
 """Radians per second squared. A camera that has been steady can still begin to turn."""
 
 
 @dataclass(frozen=True)
 class Pose:
-    """Of one frame in another."""
+    """The pose of one coordinate frame in another."""
 
     rotation: Array
     position: Array | None = None
@@ -70,7 +70,7 @@ def pose_at(transforms: Transforms, target: str, source: str, time: int) -> Pose
 
 
 def _predicted(history: Array, ahead: float) -> Pose:
-    """Goes on at the latest rates. `history` begins with the newest pose."""
+    """Extrapolates at the latest rates. `history` begins with the newest pose."""
     turns = history[:-1, :3, :3] @ history[1:, :3, :3].transpose(0, 2, 1)
     rates = Rotation.from_matrix(turns).as_rotvec() / STEP
     recent = np.linalg.norm(np.diff(rates, axis=0), axis=1).max() / STEP

@@ -47,10 +47,8 @@ def _detection(message: Any) -> Detection:
 
 
 def _mark(track: Any) -> Mark:
-    roi = track.roi
-    x, y = roi.x_offset + (roi.width - 1) / 2, roi.y_offset + (roi.height - 1) / 2
-    size, side = max(track.width, track.height), max(roi.width, roi.height)
-    return Mark(track.id, track.state, track.locked, track.x, track.y, size, (x, y, side))
+    size = max(track.width, track.height)
+    return Mark(track.id, track.state, track.locked, track.x, track.y, size)
 
 
 if __name__ == "__main__":

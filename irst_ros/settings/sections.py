@@ -29,8 +29,8 @@ class InputSettings(Section):
     polarity: Literal["auto", "hot", "cold", "both"] = Field(
         default="auto",
         description="`hot` finds only bright targets, and `cold` only dark ones, as in black-hot"
-        " video. `auto` is `both`, or `hot` for one-stage weights,"
-        " which take twice as long for both.",
+        " video. `auto` is `both`, except with one-stage weights: those need twice the time for"
+        " `both`, and so get `hot`.",
     )
     crop_top: int = Field(default=0, ge=0, description="Rows to ignore at the top.")
     crop_bottom: int = Field(default=0, ge=0, description="Rows to ignore at the bottom.")
@@ -38,11 +38,13 @@ class InputSettings(Section):
     crop_right: int = Field(default=0, ge=0, description="Columns to ignore at the right.")
     crop_known_layouts: bool = Field(
         default=True,
-        description="Where no rows are cropped, cut the data rows off frames of 640×514, 320×258,"
-        " 160×122 and 256×384.",
+        description="Remove the telemetry rows from frames of 640×514, 320×258, 160×122 and"
+        " 256×384, unless `crop_top` or `crop_bottom` is set.",
     )
     mask: str = Field(
-        default="", description="An image of the frame's size, black where the robot is in view."
+        default="",
+        description="An image file of the frame's size. Its black pixels are ignored, such as"
+        " parts of the robot or burnt-in text.",
     )
     repair_defects: bool = Field(
         default=True, description="Learn hot, dead and blinking pixels, and repair them."
@@ -60,21 +62,22 @@ class DetectorSettings(Section):
         default=0.7,
         gt=0,
         lt=1,
-        description="Measurements above this score count towards a track, and those below against.",
+        description="A measurement whose score is above this raises its track's score, and one"
+        " below lowers it. A higher value gives fewer false tracks and misses more faint targets.",
         json_schema_extra=LIVE,
     )
     still_targets: Names = Field(
         default=(),
-        description="Kinds of object that are reported even at rest: `hot_spot`, and the classes"
-        " that the weights have learnt, such as `person`. `--set` takes names with commas between"
-        " them.",
+        description="Classes that are reported even when they do not move: `hot_spot`, and the"
+        " classes that the weights were trained on, such as `person`. With `--set`, separate the"
+        " names with commas.",
     )
     hot_spot_contrast: float = Field(
         default=0.95,
         ge=0.1,
         le=100,
-        description="How far a small `hot_spot` must stand above its surroundings, where the range"
-        " of the rest of the scene is 1.",
+        description="How much hotter than its surroundings a small `hot_spot` must be, as a"
+        " multiple of the intensity range of the rest of the scene.",
         json_schema_extra=LIVE,
     )
     weights: str = Field(
@@ -83,44 +86,57 @@ class DetectorSettings(Section):
     )
     engine: Literal["auto", "cuda", "openvino", "onnxruntime", "torch"] = Field(
         default="auto",
-        description="`auto` takes CUDA where torch finds it, else OpenVINO where it is installed,"
-        " else ONNX Runtime.",
+        description="What runs the networks. `auto` uses CUDA if torch finds a GPU, else OpenVINO"
+        " if it is installed, else ONNX Runtime.",
     )
     device: int = Field(
-        default=0, ge=0, description="Which CUDA device runs the detector, as torch counts them."
+        default=0, ge=0, description="The index of the CUDA device, as torch numbers them."
     )
     threads: int = Field(
-        default=0, ge=0, le=256, description="CPU threads for the network; 0 for up to four."
+        default=0,
+        ge=0,
+        le=256,
+        description="CPU threads for the networks; 0 for one per core, up to four.",
     )
     window_seconds: float = Field(
         default=0.67,
         gt=0,
         le=7,
-        description="How far back frames are sampled from: the paper's n × μ frames.",
+        description="The length of the window of recent frames from which reference frames are"
+        " sampled (n × μ frames in the detector paper).",
     )
     sampling: Sampling = Field(
-        default="adaptive", description="How frames are chosen from the window."
+        default="adaptive",
+        description="How reference frames are sampled from the window. `adaptive` uses mutual"
+        " information.",
     )
     memory_seconds: float = Field(
         default=3.2,
         ge=0,
         le=400,
-        description="How far back the oldest reference frame may lie. It shows slow targets.",
+        description="The greatest age of the oldest reference frame. A longer time finds slower"
+        " targets.",
     )
     cache_megabytes: int = Field(
         default=256,
         ge=1,
-        description="Budget for cached features. Large frames get a shorter window to fit it.",
+        description="The memory limit for cached frames. With large frames, the window is"
+        " shortened to fit it.",
     )
     refine_alignment: bool = Field(
-        default=False, description="Refine the geometric alignment with the learnt estimator."
+        default=False,
+        description="Refine the geometric alignment of reference frames with the trained"
+        " alignment network.",
     )
     max_candidates: int = Field(
-        default=500, ge=1, le=10000, description="Peaks per frame; the strongest are kept."
+        default=500,
+        ge=1,
+        le=10000,
+        description="The most heatmap peaks per frame; the strongest are kept.",
     )
 
     def learnt_only(self) -> "DetectorSettings":
-        """For the networks, which know nothing of hot spots."""
+        """Without `hot_spot`, which no network detects."""
         learnt = tuple(kind for kind in self.still_targets if kind != HOT_SPOT)
         return self.model_copy(update={"still_targets": learnt})
 
@@ -128,43 +144,56 @@ class DetectorSettings(Section):
 class TrackerSettings(Section):
     mode: Literal["fused", "kalman", "attention", "none"] = Field(
         default="fused",
-        description="`kalman` leaves out the attention tracker, `attention` leaves out the detector"
-        " and follows only a lock, and `none` reports each frame's peaks.",
+        description="`fused` uses the detector and the attention tracker. `kalman` uses only the"
+        " detector. `attention` uses only the attention tracker, and follows only a locked"
+        " target. `none` reports each frame's detections without tracking.",
     )
     confirm_evidence: float = Field(
         default=4.0,
         ge=0,
         le=12,
-        description="The track score, in log-odds, at which a track is first reported.",
+        description="The track score, in log-odds, at which a track is confirmed and first"
+        " reported.",
         json_schema_extra=LIVE,
     )
     coast_seconds: float = Field(
         default=1.0,
         gt=0,
         le=60,
-        description="How long a well-established track outlives its last measurement.",
+        description="How long a well-established track is kept after its last measurement.",
         json_schema_extra=LIVE,
     )
     max_tracks: int = Field(
-        default=200, ge=1, le=2000, description="Tracks at one time; the strongest are kept."
+        default=200,
+        ge=1,
+        le=2000,
+        description="The most tracks at one time; the strongest are kept.",
     )
     backbone: Literal["light", "vgg16"] = Field(
-        default="light", description="`vgg16` is as published. It needs timm, and a download."
+        default="light",
+        description="The attention tracker's feature network. `vgg16` is the tracker paper's; it"
+        " needs timm and downloads its weights.",
     )
     weights: str = Field(
-        default="", description="Weights for the light backbone; empty for the bundled ones."
+        default="",
+        description="A weights file for the `light` backbone; empty for the bundled one.",
     )
     ldn_weight: float = Field(
         default=0.2,
         ge=0,
         le=1,
-        description="The LDN stream's share of the response; the image stream has the rest.",
+        description="The weight of the LDN (local directional number) stream in the attention"
+        " tracker's response; the image stream has the rest.",
     )
     target_attention: bool = Field(
-        default=True, description="Locate a target with only the channels that pick it out."
+        default=True,
+        description="Locate a target with only the feature channels that separate it from its"
+        " background.",
     )
     size_attention: bool = Field(
-        default=True, description="Search over scale with only the channels that rank sizes."
+        default=True,
+        description="Estimate a target's size with only the feature channels that respond to"
+        " scale.",
     )
 
 
@@ -173,26 +202,28 @@ class CameraSettings(Section):
         default=0.0,
         ge=0,
         lt=180,
-        description="Horizontal, in degrees, for bearings without a calibration; 0 for none.",
+        description="The horizontal field of view in degrees, which gives bearings without a"
+        " calibration; 0 if unknown.",
         json_schema_extra=LIVE,
     )
     fixed_frame: str = Field(
         default="",
-        description="The tf frame of the bearings and positions, with z up. Empty is the camera's"
-        " own frame, or `map` where there is a ground model.",
+        description="The tf frame for bearings and positions, with z up. Empty means the camera's"
+        " own frame, or `map` if `ground.model` is set.",
     )
     fix_topic: str = Field(
         default="",
-        description="The NavSatFix topic, for latitudes and longitudes. Empty is `fix`, or a bag's"
-        " only such topic.",
+        description="The NavSatFix topic, for latitudes and longitudes. Empty means `fix`, or a"
+        " bag's only NavSatFix topic.",
     )
     frame: str = Field(
-        default="", description="The camera's tf frame, where the images' `frame_id` is not it."
+        default="", description="The camera's tf frame. Empty means the images' `frame_id`."
     )
     frame_is_optical: bool | Literal["auto"] = Field(
         default="auto",
-        description="False where the camera's tf frame has x forward and z up, as a Boson's does."
-        " `auto` assumes that for names like `camera_link` and Gazebo's `model/link/sensor`.",
+        description="True if the camera's tf frame has z forward and y down. False if it has x"
+        " forward and z up, as a Boson's does. `auto` assumes false for names like `camera_link`"
+        " and Gazebo's `model/link/sensor`.",
     )
     image_kind: Literal["auto", "raw", "rectified"] = Field(
         default="auto",
@@ -203,7 +234,9 @@ class CameraSettings(Section):
 
 class GroundSettings(Section):
     model: Literal["none", "plane"] = Field(
-        default="none", description="`plane` gives positions, where bearings meet level ground."
+        default="none",
+        description="`plane` gives each target a position, where its bearing intersects level"
+        " ground.",
     )
     height: float = Field(
         default=0.0,
@@ -224,21 +257,22 @@ class GroundSettings(Section):
         default=1.0,
         ge=0,
         le=30,
-        description="That of the camera's attitude about each axis, in degrees.",
+        description="The standard deviation of the camera's attitude about each axis, in degrees.",
         json_schema_extra=LIVE,
     )
     position_deviation: float = Field(
         default=0.5,
         ge=0,
         le=1000,
-        description="That of the camera's x and of its y, in metres.",
+        description="The standard deviation of the camera's x and y, in metres.",
         json_schema_extra=LIVE,
     )
     least_depression: float = Field(
         default=10.0,
         ge=0.1,
         le=90,
-        description="A ray that points less than so many degrees down gives no position.",
+        description="The minimum angle below the horizon, in degrees, at which a bearing gives a"
+        " position.",
         json_schema_extra=LIVE,
     )
 
@@ -248,16 +282,14 @@ class TemperatureSettings(Section):
         default=0.0,
         ge=0,
         le=1000,
-        description="Kelvin for each count of a radiometric camera; 0 for no temperatures.",
+        description="Kelvin per count of a radiometric camera; 0 for no temperatures.",
     )
-    offset: float = Field(
-        default=ABSOLUTE_ZERO, description="The temperature of the count 0, in °C."
-    )
+    offset: float = Field(default=ABSOLUTE_ZERO, description="The temperature at count 0, in °C.")
     limit: float = Field(
         default=ABSOLUTE_ZERO,
         ge=ABSOLUTE_ZERO,
-        description="In °C. Where it is raised, a `hot_spot` is any region at least this hot,"
-        " whatever its size and contrast.",
+        description="A temperature in °C. If it is set, every region at least this hot is a"
+        " `hot_spot`, whatever its size and contrast.",
         json_schema_extra=LIVE,
     )
 
@@ -270,7 +302,7 @@ class TemperatureSettings(Section):
     @model_validator(mode="after")
     def _check_limit(self) -> "TemperatureSettings":
         if self.limit > ABSOLUTE_ZERO and not self.scale:
-            raise ValueError("temperature.limit needs temperature.scale, in kelvin for each count")
+            raise ValueError("temperature.limit needs temperature.scale, in kelvin per count")
         return self
 
 
@@ -279,19 +311,20 @@ class AlertSettings(Section):
         default=1.0,
         ge=0,
         le=3600,
-        description="A track must be so many seconds old to become an alert.",
+        description="The minimum age, in seconds, for a track to become an alert.",
         json_schema_extra=LIVE,
     )
     least_size: float = Field(
         default=0.0,
         ge=0,
-        description="Its longer side must have so many pixels.",
+        description="The minimum length of a target's longer side, in pixels, for an alert.",
         json_schema_extra=LIVE,
     )
     least_speed: float = Field(
         default=0.0,
         ge=0,
-        description="It must move so many pixels a second against the background.",
+        description="The minimum speed relative to the background, in pixels per second, for an"
+        " alert.",
         json_schema_extra=LIVE,
     )
     classes: Names = Field(
@@ -304,8 +337,8 @@ class AlertSettings(Section):
         default=2.0,
         ge=0,
         le=3600,
-        description="An alert ends when the zones or the classes have ruled its track out for"
-        " this long.",
+        description="An alert ends when its track has been excluded by the zones or by"
+        " `alerts.classes` for this long.",
         json_schema_extra=LIVE,
     )
 
@@ -313,9 +346,9 @@ class AlertSettings(Section):
 class ZoneSettings(Section):
     include: tuple[str, ...] = Field(
         default=(),
-        description="If there are any, only tracks inside one become alerts. Each is a name, then"
-        " `pixels`, `angles`, `ground` or `latlon`, then the corners. `--set` takes zones with `;`"
-        " between them.",
+        description="If any zones are listed, only tracks inside one of them become alerts. A"
+        " zone is a name, then `pixels`, `angles`, `ground` or `latlon`, then the corners. With"
+        " `--set`, separate zones with `;`.",
         json_schema_extra=LIVE,
     )
     exclude: tuple[str, ...] = Field(
@@ -346,5 +379,6 @@ class ZoneSettings(Section):
 
 class NodeSettings(Section):
     autostart: bool = Field(
-        default=True, description="Configure and activate at start, with no lifecycle manager."
+        default=True,
+        description="Configure and activate the node at its start, without a lifecycle manager.",
     )

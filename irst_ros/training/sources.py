@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from irst_ros.io.frame import Sequence
-from irst_ros.io.label_sets import IMAGE_HOMES, split_of
+from irst_ros.io.label_sets import IMAGE_FOLDERS, split_of
 from irst_ros.io.labels import Labels
 from irst_ros.io.paths import name_of
 from irst_ros.io.stills import Stills, open_footage
@@ -83,7 +83,7 @@ def _named(recipe: Recipe, paths: list[Path]) -> list[Path]:
 
 
 def _title(path: Path) -> str:
-    return split_of(path) if path.name in IMAGE_HOMES else name_of(path)
+    return split_of(path) if path.name in IMAGE_FOLDERS else name_of(path)
 
 
 def _matches(path: Path, patterns: list[str]) -> bool:

@@ -23,6 +23,7 @@ class Canvas:
     def __init__(self, grey: Array) -> None:
         self.zoom = max(round(SMALLEST_SIDE / max(grey.shape)), 1)
         self.pen = max(round(max(grey.shape) / PIXELS_PER_PEN), 1)
+        """The line width in pixels. Gaps and text are sized in multiples of it."""
         self.height, self.width = (side * self.zoom for side in grey.shape)
         step = 5 * self.pen
         low, high = np.percentile(grey[::step, ::step], (0.5, 99.8)).tolist()

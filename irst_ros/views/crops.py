@@ -9,7 +9,7 @@ JPEG_QUALITY = 80
 
 
 def magnified(grey: Array, x: float, y: float, size: float, least: int, shown: int) -> Array:
-    """`shown` 8-bit pixels square, from at least `least` of the frame's, in full contrast."""
+    """An 8-bit crop of `shown` pixels square, from at least `least` pixels, contrast-stretched."""
     side = max(round(2.5 * size), least) | 1
     centre = np.rint((x, y)).clip(0, np.array(grey.shape[::-1]) - 1)
     patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())

@@ -21,8 +21,6 @@ class Mark(NamedTuple):
     y: float
     size: float
     """The longer side."""
-    roi: tuple[float, float, float] | None = None
-    """Not drawn: the attention view shows it."""
     score: float | None = None
     kind: str = TARGET
     sides: tuple[float, float] | None = None
@@ -32,7 +30,7 @@ class Mark(NamedTuple):
     @classmethod
     def of(cls, track: Track) -> "Mark":
         sides = track.width, track.height
-        place = track.x, track.y, max(sides), track.roi
+        place = track.x, track.y, max(sides)
         return cls(track.id, track.state, track.locked, *place, track.score, track.kind, sides)
 
     @property
@@ -62,7 +60,7 @@ class Mark(NamedTuple):
 
 
 def draw_mark(canvas: Canvas, mark: Mark) -> Rectangle | None:
-    """Gives the room that it takes; None if it lies outside the picture."""
+    """Returns the rectangle that it covers; None if it lies outside the picture."""
     sides = mark.sides or (mark.size, mark.size)
     box = canvas.around(mark.x, mark.y, *sides, LOCK_GAP if mark.locked else GAP)
     if not canvas.shows(box):

@@ -14,9 +14,9 @@ from irst_ros.views.panel import draw_panel, room_for_insets
 
 __all__ = ["Mark", "Outline", "Overlay"]
 
-CROWD = 8
+MOST_FULL_CAPTIONS = 8
 """Among more tracks than this, a caption is the id alone."""
-INSET_LEAD = 0.1
+INSET_HYSTERESIS = 0.1
 """How much stronger a track must be to take another's inset, so that insets do not flicker."""
 
 
@@ -55,13 +55,13 @@ class Overlay:
         boxes = [draw_mark(canvas, mark) for mark in marks]
         for mark, box in zip(marks[::-1], boxes[::-1], strict=True):
             if box is not None:
-                canvas.caption(mark.caption(len(marks) <= CROWD), box, mark.colour)
+                canvas.caption(mark.caption(len(marks) <= MOST_FULL_CAPTIONS), box, mark.colour)
         insets = self._strongest(marks, room_for_insets(canvas))
         return np.vstack([canvas.pixels, draw_panel(canvas, grey, insets, marks, stamp, number)])
 
     def _strongest(self, marks: Sequence[Mark], count: int) -> list[Mark]:
         def rank(mark: Mark) -> tuple[bool, float, int]:
-            lead = INSET_LEAD * (mark.id in self._inset_ids)
+            lead = INSET_HYSTERESIS * (mark.id in self._inset_ids)
             return not mark.locked, -(mark.score or 0) - lead, mark.id
 
         chosen = sorted(sorted(marks, key=rank)[:count], key=lambda m: (not m.locked, m.id))

@@ -102,6 +102,10 @@ def test_two_cameras_on_one_topic_are_not_mixed(tmp_path, caplog):
     assert "using 'cam' and ignoring 'other'" in caplog.text
 
 
+def test_a_bag_has_the_rate_at_which_it_was_recorded(tmp_path):
+    assert bag_of(tmp_path, [(3 * k, "/image_raw", image(3 * k)) for k in range(5)]).fps == 10
+
+
 def test_a_frame_id_that_counts_frames_is_one_camera(tmp_path):
     assert len(list(bag_of(tmp_path, [(k, "/image", image(k, str(k))) for k in range(5)]))) == 5
 

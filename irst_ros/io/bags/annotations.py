@@ -11,8 +11,8 @@ from irst_ros.errors import InputError
 from irst_ros.io.bags.frames import Bag
 from irst_ros.io.bags.recording import Recording
 from irst_ros.io.frame import Sequence
-from irst_ros.io.image_messages import nanoseconds
 from irst_ros.io.labels import Label, Labels
+from irst_ros.locating.headers import nanoseconds
 from irst_ros.tracking.tracks import Detection
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class Annotations:
         }
 
     def _by_frame(self, topic: str) -> Iterator[tuple[int, list[Any]]]:
-        recording, paired, stray = self._recording, 0, 0
+        recording, paired, unpaired = self._recording, 0, 0
         for record in recording.records([_existing(recording, topic)]):
             message = recording.decode(record)
             stamp = nanoseconds(message.header.stamp)
@@ -77,11 +77,13 @@ class Annotations:
                 paired += 1
                 yield int(self._order[place]), message.detections
             else:
-                stray += 1
-        if stray and not paired:
+                unpaired += 1
+        if unpaired and not paired:
             raise InputError(f"{recording.path}: no message on {topic} has an image's stamp")
-        if stray:
-            logger.warning("%s: %d messages on %s belong to no image", recording.path, stray, topic)
+        if unpaired:
+            logger.warning(
+                "%s: %d messages on %s belong to no image", recording.path, unpaired, topic
+            )
 
 
 def bag_labels(bag: Sequence, topic: str, recorded_topic: str) -> Labels | None:
@@ -110,7 +112,7 @@ def _existing(recording: Recording, wanted: str) -> str:
         if topic.lstrip("/") == wanted.lstrip("/"):
             return topic
     others = f"it has {', '.join(topics)}" if topics else "it has none"
-    raise InputError(f"{recording.path}: {wanted} is no Detection2DArray topic; {others}")
+    raise InputError(f"{recording.path}: {wanted} is not a Detection2DArray topic; {others}")
 
 
 def _box(found: Any) -> tuple[float, float, float, float]:

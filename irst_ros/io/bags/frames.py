@@ -2,9 +2,10 @@
 
 import contextlib
 import logging
+import statistics
 from collections import deque
 from collections.abc import Iterator
-from itertools import starmap
+from itertools import islice, pairwise, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +15,9 @@ from irst_ros.io.bags.recording import Recording
 from irst_ros.io.bags.salvage import Record
 from irst_ros.io.camera_choice import CameraChoice
 from irst_ros.io.frame import DEFAULT_FPS, Frame
-from irst_ros.io.image_messages import pixels_of
+from irst_ros.io.image_messages import codec_of, pixels_of
 from irst_ros.io.topics import base_topic, camera_info_topic
-from irst_ros.io.video_packets import PacketDecoder, codec_of
+from irst_ros.io.video_packets import PacketDecoder
 from irst_ros.locating.headers import camera_frame, nanoseconds
 from irst_ros.locating.locator import KEPT_FIXES, Locator, Viewpoint
 from irst_ros.locating.transform_tree import TransformTree
@@ -30,10 +31,11 @@ FIX_TYPE = "sensor_msgs/msg/NavSatFix"
 TF_TOPICS = ("/tf", "/tf_static")
 # An image is held back this long, for the CameraInfo and tf that were recorded just after it.
 LOOK_AHEAD_NANOSECONDS, LOOK_AHEAD_FRAMES = 250_000_000, 30
+RATE_FRAMES, FASTEST_FPS = 16, 240
 
 
 class _Source(NamedTuple):
-    """All of a frame but its pixels, which video can give some messages later."""
+    """A frame without its pixels, which a video decoder may give some messages later."""
 
     number: int
     recorded: int
@@ -45,33 +47,33 @@ class Bag:
     def __init__(self, path: Path, topic: str = "", settings: CameraSettings | None = None) -> None:
         self.path = path
         self.files = sorted(path.iterdir()) if path.is_dir() else [path]
-        self.fps = DEFAULT_FPS
         self.numbers: list[int] = []
         self.recording = Recording(path)
         self._settings = settings or CameraSettings()
         images = self.recording.topics_of(*IMAGE_TYPES)
         self.topic = self._choose(images, topic)
         self.length = images[self.topic]
+        self.fps = self._recorded_rate()
         self.info_topic = camera_info_topic(self.topic)
         self._fix_topic = self._choose_fix() if self._settings.fixed_frame else ""
 
     def __iter__(self) -> Iterator[Frame]:
-        complaints: set[str] = set()
+        problems: set[str] = set()
         is_empty = True
-        for frame in self._frames(complaints):
+        for frame in self._frames(problems):
             is_empty = False
             yield frame
         if is_empty:
-            cause = "; ".join(complaints) or "its video has no key frame"
+            cause = "; ".join(problems) or "its video has no key frame"
             raise InputError(f"{self.path}: no image on {self.topic} can be used: {cause}")
 
-    def _frames(self, complaints: set[str]) -> Iterator[Frame]:
+    def _frames(self, problems: set[str]) -> Iterator[Frame]:
         infos: deque[Any] = deque(maxlen=2 * LOOK_AHEAD_FRAMES)
         fixes: deque[Any] = deque(maxlen=KEPT_FIXES)
         tree, locator = TransformTree(), Locator(self._settings, base_topic(self.topic))
         choice, decoder = CameraChoice(self.topic), PacketDecoder[_Source]()
         for number, record in enumerate(self._held_back(infos, fixes, tree)):
-            with self._skipping(number, complaints):
+            with self._skipping(number, problems):
                 message = self.recording.decode(record)
                 if not choice.accepts(message, record.time / 1e9):
                     continue
@@ -81,19 +83,26 @@ class Bag:
                     yield from starmap(self._frame, decoder.decode(message, source))
                 else:
                     yield self._frame(source, pixels_of(message))
-        with self._skipping(self.length - 1, complaints):
+        with self._skipping(self.length - 1, problems):
             yield from starmap(self._frame, decoder.flush())
 
     @contextlib.contextmanager
-    def _skipping(self, number: int, complaints: set[str]) -> Iterator[None]:
+    def _skipping(self, number: int, problems: set[str]) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            if str(error) not in complaints:
+            if str(error) not in problems:
                 logger.warning(
                     "%s: skipping frame %d, and any like it: %s", self.path, number, error
                 )
-            complaints.add(str(error))
+            problems.add(str(error))
+
+    def _recorded_rate(self) -> float:
+        with contextlib.closing(self.recording.records([self.topic])) as records:
+            times = [record.time for record in islice(records, RATE_FRAMES)]
+        gap = statistics.median([later - earlier for earlier, later in pairwise(times)] or [0])
+        # A converter may write all frames within a moment, whatever the camera's rate was.
+        return round(1e9 / gap, 2) if 1e9 / FASTEST_FPS <= gap <= 1e9 else DEFAULT_FPS
 
     def _choose(self, images: dict[str, int], wanted: str) -> str:
         for name in images:
@@ -118,7 +127,7 @@ class Bag:
         choices = f"choose with camera.fix_topic from {', '.join(names)}"
         if wanted:
             advice = choices if names else "it has none"
-            raise InputError(f"{self.path}: {wanted} is no NavSatFix topic; {advice}")
+            raise InputError(f"{self.path}: {wanted} is not a NavSatFix topic; {advice}")
         if names:
             logger.warning("%s: no latitudes and longitudes; %s", self.path, choices)
         return ""
@@ -144,7 +153,7 @@ class Bag:
                 message = self.recording.decode(record)
             except InputError as error:
                 if record.topic not in damaged:
-                    logger.warning("%s: %s; going on without it", self.path, error)
+                    logger.warning("%s: %s; continuing without it", self.path, error)
                 damaged.add(record.topic)
                 continue
             if record.topic == self.info_topic:

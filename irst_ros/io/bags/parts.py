@@ -27,7 +27,7 @@ def parts_of(path: Path) -> list[Path]:
     # A recorder that is killed while it compresses a part leaves both forms.
     by_name = {bare_bag_name(file): file for file in sorted(parts, key=lambda f: -len(f.name))}
     if missing := set(map(bare_bag_name, stated)) - set(by_name):
-        logger.warning("%s: reading on without %s, which is missing", path, listed(missing))
+        logger.warning("%s: continuing without %s, which is missing", path, listed(missing))
     return [file for file in parts if file in by_name.values()]
 
 

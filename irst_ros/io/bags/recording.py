@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from zstandard import ZstdError
 from irst_ros.errors import InputError
 from irst_ros.io.bags.parts import parts_of, unpacked, unpacked_message
 from irst_ros.io.bags.salvage import Record, salvage
-from irst_ros.io.image_messages import nanoseconds
+from irst_ros.locating.headers import nanoseconds
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class Recording:
         """Each topic of one of these types, with its count of messages."""
         return {topic: count for (topic, kind), count in self.counts.items() if kind in types}
 
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
+    def records(self, topics: Collection[str]) -> Generator[Record, None, None]:
         for path, is_indexed in self._parts:
             try:
                 found = _indexed_records(path, topics) if is_indexed else salvage(path)

@@ -6,7 +6,9 @@ rosbags needs a file's index, which is written last. Each reader here raises whe
 import bz2
 import contextlib
 import io
+import posixpath
 import sqlite3
+import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -14,11 +16,9 @@ from typing import BinaryIO, NamedTuple
 import lz4.frame
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
-from rosbags.rosbag1.reader import Header, RecordType, normalize, read_bytes, read_uint32
-from rosbags.typesys.msg import normalize_msgtype
 
+ROS1_MESSAGE, ROS1_CHUNK, ROS1_CONNECTION = 2, 5, 7
 ROS1_DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    "none": bytes,
     "bz2": bz2.decompress,
     "lz4": lz4.frame.decompress,
 }
@@ -65,24 +65,36 @@ def _sqlite_records(path: Path) -> Iterator[Record]:
             yield Record(name, kind, time, data)
 
 
-def _ros1_records(file: BinaryIO, connections: dict[int, tuple[str, str]]) -> Iterator[Record]:
+def _ros1_records(file: BinaryIO, connections: dict[bytes, tuple[str, str]]) -> Iterator[Record]:
+    """Each record is a block of fields and a block of data. A chunk's data is more records."""
     while file.read(1):
         file.seek(-1, io.SEEK_CUR)
-        header = Header.read(file)
-        kind = header.get_uint8("op")
-        if kind == RecordType.CONNECTION:
-            topic, details = normalize(header.get_string("topic")), Header.read(file)
-            connections[header.get_uint32("conn")] = (
-                topic,
-                normalize_msgtype(details.get_string("type")),
-            )
+        fields = _ros1_fields(_ros1_block(file))
+        kind, compression = fields["op"][0], fields.get("compression", b"").decode()
+        if kind == ROS1_CHUNK and compression == "none":
+            file.read(4)  # its records follow, and the last chunk's size was never filled in
             continue
-        size = read_uint32(file)
-        if kind == RecordType.CHUNK and header.get_string("compression") == "none":
-            continue  # its records follow, and the last chunk's size was never filled in
-        data = read_bytes(file, size)
-        if kind == RecordType.CHUNK:
-            unpacked = ROS1_DECOMPRESSORS[header.get_string("compression")](data)
-            yield from _ros1_records(io.BytesIO(unpacked), connections)
-        elif kind == RecordType.MSGDATA:
-            yield Record(*connections[header.get_uint32("conn")], header.get_time("time"), data)
+        data = _ros1_block(file)
+        if kind == ROS1_CHUNK:
+            yield from _ros1_records(io.BytesIO(ROS1_DECOMPRESSORS[compression](data)), connections)
+        elif kind == ROS1_CONNECTION:
+            name = _ros1_fields(data)["type"].decode().replace("/", "/msg/")
+            connections[fields["conn"]] = posixpath.normpath(fields["topic"].decode()), name
+        elif kind == ROS1_MESSAGE:
+            seconds, nanoseconds = struct.unpack("<II", fields["time"])
+            yield Record(*connections[fields["conn"]], seconds * 10**9 + nanoseconds, data)
+
+
+def _ros1_block(file: BinaryIO) -> bytes:
+    (size,) = struct.unpack("<I", file.read(4))
+    if len(block := file.read(size)) < size:
+        raise EOFError("the file ends inside a record")
+    return block
+
+
+def _ros1_fields(block: bytes) -> dict[str, bytes]:
+    fields, file = {}, io.BytesIO(block)
+    while file.tell() < len(block):
+        name, _, value = _ros1_block(file).partition(b"=")
+        fields[name.decode()] = value
+    return fields
