@@ -1,10 +1,11 @@
 """What the node does while it is active: images in, results and diagnostics out."""
 
 import contextlib
+import functools
 import time
 import traceback
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cv_bridge import CvBridge
 from diagnostic_msgs.msg import DiagnosticArray
@@ -15,8 +16,7 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.camera_choice import CameraChoice
 from irst_ros.io.frame import Frame
-from irst_ros.io.image_messages import pixels_of
-from irst_ros.io.video_packets import PacketDecoder, codec_of
+from irst_ros.io.image_messages import codec_of, pixels_of
 from irst_ros.locating.headers import nanoseconds
 from irst_ros.locating.locator import Viewpoint
 from irst_ros.pipeline import Pipeline
@@ -27,6 +27,9 @@ from irst_ros.ros.image_link import LARGE_FRAME_ADVICE, ImageLink
 from irst_ros.ros.outputs import Outputs
 from irst_ros.ros.worker import NewestWorker
 
+if TYPE_CHECKING:
+    from irst_ros.io.video_packets import PacketDecoder
+
 THROTTLE_SECONDS = 10.0
 
 
@@ -36,7 +39,7 @@ class _Arrival(NamedTuple):
     camera: int
     """It changes when another camera takes over the topic."""
     pixels: Array | None = None
-    """Of video. A still image is decoded only if it is not skipped."""
+    """Set for H.264 and H.265. Other images are decoded only if they are not skipped."""
 
 
 class Activity:
@@ -47,15 +50,14 @@ class Activity:
         self._geometry = CameraGeometry(node, pipeline.settings.camera)
         self._link = ImageLink(node, self._on_image, self._on_lost)
         self._choice, self._camera = CameraChoice(self._link.topic), 0
-        self._decoder: PacketDecoder[_Arrival] = PacketDecoder()
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         # Steady, so that they also run while a bag's clock stands still.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timers = [
-            node.create_timer(1.0, self._report, clock=steady),
-            node.create_timer(0.2, self._watch, clock=steady),
+            node.create_timer(1.0, self._publish_diagnostics, clock=steady),
+            node.create_timer(0.2, self._announce_blindness, clock=steady),
         ]
-        self._worker = NewestWorker(self._work)
+        self._worker = NewestWorker(self._process)
 
     def close(self) -> None:
         self._worker.stop()
@@ -66,16 +68,23 @@ class Activity:
         self._link.close()
         self._geometry.close()
 
-    def _on_image(self, message: Any) -> None:
+    @functools.cached_property
+    def _decoder(self) -> "PacketDecoder[_Arrival]":
+        from irst_ros.io.video_packets import PacketDecoder  # FFmpeg takes memory; few need it
+
+        return PacketDecoder()
+
+    def _on_image(self, message: Any, sequence_number: int | None) -> None:
         now = time.monotonic()
-        if not self._choice.accepts(message, now, by_size=self._link.publishers > 1):
-            self._health.ignored += 1
-            return
         self._health.note_arrival()
-        self._geometry.note_arrival(message.header)
-        arrivals = [_Arrival(message, now, self._choice.switches)]
         with self._counting_errors():
-            if codec_of(message):  # here, since a picture builds on those that are skipped too
+            if not self._choice.accepts(message, now, self._link.publishers, sequence_number):
+                self._health.ignored += 1
+                return
+            self._health.received += 1
+            self._geometry.note_arrival(message.header)
+            arrivals = [_Arrival(message, now, self._choice.switches)]
+            if codec_of(message):  # in this thread, since skipped pictures must be decoded too
                 pictures = self._decoder.decode(message, arrivals[0])
                 arrivals = [arrival._replace(pixels=pixels) for arrival, pixels in pictures]
             for arrival in arrivals:
@@ -84,20 +93,20 @@ class Activity:
     def _on_lost(self, count: int) -> None:
         self._health.lost += count
         if self._health.lost > 5 + self._health.received / 20:
-            text = f"{self._health.lost} frames were lost on the way here. {LARGE_FRAME_ADVICE}"
+            text = f"{self._health.lost} frames were lost in transport. {LARGE_FRAME_ADVICE}"
             self._log.warning(text, throttle_duration_sec=60)
 
     @contextlib.contextmanager
     def _counting_errors(self) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # whatever one frame does, the next must get its turn
+        except Exception as error:  # one bad frame must not stop the node
             self._health.note_error(str(error))
             cause = error if isinstance(error, InputError) else traceback.format_exc()
             text = f"cannot use a frame from {self._link.topic}: {cause}"
             self._log.error(text, throttle_duration_sec=THROTTLE_SECONDS)
 
-    def _work(self, arrival: _Arrival) -> None:
+    def _process(self, arrival: _Arrival) -> None:
         with self._counting_errors():
             started, header, image = time.monotonic(), arrival.message.header, arrival.pixels
             if image is None:
@@ -109,12 +118,14 @@ class Activity:
             result = self._pipeline.process(image, stamp, view.camera, view.pose)
             self._outputs.publish_results(header, result)
             self._outputs.events.update(header, image, result)
-            self._health.note_result(arrival.time, started, result, self._problem(result, view))
+            self._health.note_result(
+                arrival.time, started, result, self._bearing_problem(result, view)
+            )
             self._outputs.publish_views(
                 header, Frame(0, stamp, image, view.camera, view.pose), result
             )
 
-    def _problem(self, result: Result, view: Viewpoint) -> str:
+    def _bearing_problem(self, result: Result, view: Viewpoint) -> str:
         """Why there are no bearings. Empty also where the user has not asked for any."""
         if result.has_bearings:
             return ""
@@ -123,12 +134,12 @@ class Activity:
         asked = self._pipeline.settings.camera.fixed_frame
         return view.problem or ("no calibration, and no camera.field_of_view" if asked else "")
 
-    def _watch(self) -> None:
-        if self._health.take_blind_turn():
+    def _announce_blindness(self) -> None:
+        if self._health.is_blind_message_due():
             self._outputs.publish_blind()
             self._outputs.events.end_all(unless_seen_within=SILENT_SECONDS)
 
-    def _report(self) -> None:
+    def _publish_diagnostics(self) -> None:
         if self._health.is_silent:
             text = f"for {SILENT_SECONDS:.0f} s there have been {self._link.explain_silence()}"
             self._log.warning(text, throttle_duration_sec=THROTTLE_SECONDS)

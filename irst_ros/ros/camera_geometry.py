@@ -36,7 +36,7 @@ class CameraGeometry:
         self._subscriptions = [
             node.create_subscription(CameraInfo, topic, self._on_info, qos_profile_sensor_data)
         ]
-        # /tf is busy on most robots, so it is heard only when it is needed.
+        # /tf is busy on most robots, so it is subscribed to only when it is needed.
         self._needs_tf = bool(settings.fixed_frame)
         self._transforms = LiveTransforms(node, self._needs_tf)
         self._fixes: deque[NavSatFix] = deque(maxlen=KEPT_FIXES)
@@ -55,7 +55,7 @@ class CameraGeometry:
     def note_arrival(self, header: Any) -> None:
         """In the executor's thread, since it may replace subscriptions."""
         time = nanoseconds(header.stamp)
-        # After a bag loops, tf2 would refuse every transform as old. Buffer.clear() is no cure:
+        # After a bag loops, tf2 would refuse every transform as old. Buffer.clear() does not help:
         # from Lyrical on it drops the static transforms too, and only a new listener gets them.
         if 0 < time < self._latest_image - BAG_LOOP_NANOSECONDS:
             self._transforms.close()

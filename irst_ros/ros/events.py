@@ -15,17 +15,17 @@ from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
 from irst_ros.views.watch import Watch
 
-KEPT = QoSProfile(depth=400, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-"""A swarm starts in one frame, and a console that connects late can ask for what it missed."""
+QOS = QoSProfile(depth=400, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""Deep, since many alerts can start in one frame. A late subscriber can get earlier events."""
 
 
 class Events:
-    """The worker brings the frames, and the executor ends the alerts when none come."""
+    """The worker thread calls `update`. The executor's calls `end_all` when no frames come."""
 
     def __init__(self, node: LifecycleNode, watch: Watch, messages: ResultMessages) -> None:
         self._node, self._watch, self._messages = node, watch, messages
-        self._publisher = node.create_lifecycle_publisher(msg.Event, "~/events", KEPT)
-        self._in_order = threading.Lock()
+        self._publisher = node.create_lifecycle_publisher(msg.Event, "~/events", QOS)
+        self._lock = threading.Lock()
         self._frame_id, self._seen = "", 0.0
         self._shape: tuple[int, ...] = ()
 
@@ -33,7 +33,7 @@ class Events:
         self._node.destroy_lifecycle_publisher(self._publisher)
 
     def update(self, header: Header, image: Array, result: Result) -> None:
-        with self._in_order:
+        with self._lock:
             self._frame_id, self._shape, self._seen = (
                 header.frame_id,
                 result.shape,
@@ -42,7 +42,7 @@ class Events:
             self._publish(header, self._watch.update(image, result))
 
     def end_all(self, unless_seen_within: float = 0.0) -> None:
-        with self._in_order:
+        with self._lock:
             if time.monotonic() - self._seen >= unless_seen_within:
                 now = self._node.get_clock().now().to_msg()
                 self._publish(Header(stamp=now, frame_id=self._frame_id), self._watch.end_all())

@@ -32,7 +32,7 @@ class Health:
         self._error = ""
         self._status = Status.WARMING_UP
         self._recent: deque[_Processed] = deque(maxlen=1000)
-        self._last_arrival = self._last_success = self._last_blind = time.monotonic()
+        self._last_arrival = self._last_success = self._last_blind_message = time.monotonic()
         self._dropped_before = self._ignored_before = 0
         self._bearing_problems: deque[str] = deque(maxlen=BEARING_FRAMES)
 
@@ -43,18 +43,17 @@ class Health:
     @property
     def is_stalled(self) -> bool:
         """No frame has been processed for a while, whether or not any arrived."""
-        return time.monotonic() - self._last_success > self._patience()
+        return time.monotonic() - self._last_success > self._timeout()
 
-    def take_blind_turn(self) -> bool:
+    def is_blind_message_due(self) -> bool:
         """True once a second while the node is stalled."""
-        is_due = time.monotonic() - self._last_blind > 0.9 and self.is_stalled
+        is_due = time.monotonic() - self._last_blind_message > 0.9 and self.is_stalled
         if is_due:
-            self._last_blind = time.monotonic()
+            self._last_blind_message = time.monotonic()
         return is_due
 
     def note_arrival(self) -> None:
         self._last_arrival = time.monotonic()
-        self.received += 1
 
     def note_error(self, error: str) -> None:
         self._error = error
@@ -91,23 +90,23 @@ class Health:
             "frames_lost_in_transport": self.lost,
             "frames_from_other_cameras": self.ignored,
         }
-        level, message = self._verdict(publishers)
+        level, message = self._level_and_message(publishers)
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
         return DiagnosticStatus(
             level=level, name=name, message=message, hardware_id=topic, values=pairs
         )
 
-    def _patience(self) -> float:
-        """A slow camera is not blind between its frames."""
+    def _timeout(self) -> float:
+        """Seconds without a frame until the node is blind. A slow camera gets longer."""
         latest = [frame.finished for frame in self._recent.copy()][-6:]
         usual = statistics.median([b - a for a, b in itertools.pairwise(latest)] or [0])
         return min(max(BLIND_SECONDS, 2.5 * usual), SILENT_SECONDS)
 
-    def _verdict(self, publishers: int) -> tuple[bytes, str]:
+    def _level_and_message(self, publishers: int) -> tuple[bytes, str]:
         dropped = self.skipped + self.lost + self.unusable
         is_dropping, self._dropped_before = dropped > self._dropped_before, dropped
         is_shared, self._ignored_before = self.ignored > self._ignored_before, self.ignored
-        if time.monotonic() - self._last_arrival > self._patience():
+        if time.monotonic() - self._last_arrival > self._timeout():
             return DiagnosticStatus.ERROR, "no images"
         if self.is_stalled:
             return DiagnosticStatus.ERROR, f"no usable images: {self._error or 'still working'}"

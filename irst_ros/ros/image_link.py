@@ -1,4 +1,4 @@
-"""The subscription to the camera, kept matched to whatever the camera offers."""
+"""The subscription to the camera, which follows the publisher's transport and QoS."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
 try:
@@ -13,6 +14,7 @@ try:
 except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks
 
+HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # not on Humble
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 # Deep enough that the worker, which counts them, skips frames and the middleware does not.
 DEPTH = 20
@@ -27,7 +29,7 @@ SAME_USER_ADVICE = (
 )
 
 
-class _Offer(NamedTuple):
+class _Source(NamedTuple):
     topic: str
     type: Any
     is_reliable: bool
@@ -38,15 +40,23 @@ class ImageLink:
     large frames from a reliable camera. So this looks at the publishers, and follows them."""
 
     def __init__(
-        self, node: Node, on_image: Callable[[Any], None], on_lost: Callable[[int], None]
+        self,
+        node: Node,
+        on_image: Callable[[Any, int | None], None],
+        on_lost: Callable[[int], None],
     ) -> None:
+        """`on_image` also gets the publisher's sequence number, where ROS gives one."""
         self._node, self._on_image, self._on_lost = node, on_image, on_lost
         self.topic = node.resolve_topic_name("image")
-        self.publishers = 0
-        self._subscribe(self._best_offer() or _Offer(self.topic, Image, True))
+        self._publishers_before = 0
+        self._subscribe(self._find_source() or _Source(self.topic, Image, True))
         self._timer = node.create_timer(
             0.2, self._follow_publishers, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
+
+    @property
+    def publishers(self) -> int:
+        return int(self._node.count_publishers(self._source.topic))
 
     def close(self) -> None:
         self._node.destroy_timer(self._timer)
@@ -56,23 +66,23 @@ class ImageLink:
         publishers = [
             f"{info.node_namespace.rstrip('/')}/{info.node_name} ({info.topic_type},"
             f" {info.qos_profile.reliability.name.lower()})"
-            for info in self._node.get_publishers_info_by_topic(self._offer.topic)
+            for info in self._node.get_publishers_info_by_topic(self._source.topic)
         ]
         own = f"{self._node.get_fully_qualified_name()}/"
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
-            if name != self._offer.topic and not name.startswith(own) and TYPES.keys() & types
+            if name != self._source.topic and not name.startswith(own) and TYPES.keys() & types
         ]
         advice = f" {SAME_USER_ADVICE}." if publishers else ""
-        if publishers and not self._offer.is_reliable:
+        if publishers and not self._source.is_reliable:
             advice += f" {LARGE_FRAME_ADVICE}."
         return (
-            f"no images on {self._offer.topic}. Its publishers: {', '.join(publishers) or 'none'}."
+            f"no images on {self._source.topic}. Its publishers: {', '.join(publishers) or 'none'}."
             f" Other image topics: {', '.join(others) or 'none'}.{advice}"
         )
 
-    def _best_offer(self) -> _Offer | None:
+    def _find_source(self) -> _Source | None:
         for topic in (self.topic, f"{self.topic}/compressed"):
             infos = [
                 i for i in self._node.get_publishers_info_by_topic(topic) if i.topic_type in TYPES
@@ -81,33 +91,35 @@ class ImageLink:
                 reliable = all(
                     i.qos_profile.reliability == ReliabilityPolicy.RELIABLE for i in infos
                 )
-                return _Offer(topic, TYPES[infos[0].topic_type], reliable)
+                return _Source(topic, TYPES[infos[0].topic_type], reliable)
         return None
 
     def _follow_publishers(self) -> None:
-        offer = self._best_offer()
-        if offer is not None and offer != self._offer:
+        source = self._find_source()
+        if source is not None and source != self._source:
             self._node.destroy_subscription(self._subscription)
-            self._subscribe(offer)
-        before, self.publishers = self.publishers, self._node.count_publishers(self._offer.topic)
-        if self.publishers > max(before, 1):
+            self._subscribe(source)
+        before, self._publishers_before = self._publishers_before, (count := self.publishers)
+        if count > max(before, 1):
             self._node.get_logger().warning(
-                f"{self._offer.topic} has {self.publishers} publishers. Cameras with the same"
-                " frame_id and size cannot be told apart; give each camera its own topic"
+                f"{self._source.topic} has {count} publishers; give each camera its own topic"
             )
 
-    def _subscribe(self, offer: _Offer) -> None:
-        self._offer = offer
-        policy = ReliabilityPolicy.RELIABLE if offer.is_reliable else ReliabilityPolicy.BEST_EFFORT
+    def _on_message(self, image: Any, info: dict[str, Any]) -> None:
+        self._on_image(image, info["publication_sequence_number"])
+
+    def _subscribe(self, source: _Source) -> None:
+        self._source = source
+        policy = ReliabilityPolicy.RELIABLE if source.is_reliable else ReliabilityPolicy.BEST_EFFORT
         events = SubscriptionEventCallbacks(
             message_lost=lambda event: self._on_lost(event.total_count_change),
-            incompatible_qos=lambda event: None,  # the next look at the publishers mends it
+            incompatible_qos=lambda event: None,  # _follow_publishers subscribes again
         )
         self._subscription = self._node.create_subscription(
-            offer.type,
-            offer.topic,
-            self._on_image,
+            source.type,
+            source.topic,
+            self._on_message if HAS_MESSAGE_INFO else lambda image: self._on_image(image, None),
             QoSProfile(depth=DEPTH, reliability=policy),
             event_callbacks=events,
         )
-        self._node.get_logger().info(f"listening to {offer.topic}, {policy.name.lower()}")
+        self._node.get_logger().info(f"listening to {source.topic}, {policy.name.lower()}")

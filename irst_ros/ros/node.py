@@ -15,14 +15,14 @@ from irst_ros.ros.activity import Activity
 from irst_ros.ros.controls import Controls
 from irst_ros.ros.outputs import Outputs
 from irst_ros.ros.parameters import declare_settings
-from irst_ros.ros.sim_time import SeldomGroup
+from irst_ros.ros.sim_time import ThrottledGroup
 from irst_ros.settings import Settings
 
 Transition = Callable[["IrstNode", LifecycleState], TransitionCallbackReturn]
 
 
-def _explained(transition: Transition) -> Transition:
-    """rclpy swallows a transition's exception without a word."""
+def _logging_errors(transition: Transition) -> Transition:
+    """rclpy hides a transition's exception."""
 
     def run(node: "IrstNode", state: LifecycleState) -> TransitionCallbackReturn:
         try:
@@ -49,10 +49,10 @@ class IrstNode(LifecycleNode):
 
     def create_subscription(self, msg_type: Any, *args: Any, **kwargs: Any) -> Any:
         if msg_type is Clock:  # rclpy's own, for use_sim_time
-            kwargs["callback_group"] = SeldomGroup()
+            kwargs["callback_group"] = ThrottledGroup()
         return super().create_subscription(msg_type, *args, **kwargs)
 
-    @_explained
+    @_logging_errors
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         pipeline = Pipeline(self.settings)
         self.get_logger().info(f"engine: {pipeline.engine_name}")
@@ -60,7 +60,7 @@ class IrstNode(LifecycleNode):
         self._configured = pipeline, outputs, Controls(self, pipeline)
         return super().on_configure(state)
 
-    @_explained
+    @_logging_errors
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._configured is not None
         pipeline, outputs, _ = self._configured
@@ -89,7 +89,7 @@ class IrstNode(LifecycleNode):
     def _change_or_refuse(
         self, change: Callable[..., Any], request: Any, response: ChangeState.Response
     ) -> ChangeState.Response:
-        """Up to Jazzy, rclpy raises out of the executor where it should answer."""
+        """Up to Jazzy, rclpy raises on an invalid transition, where it should refuse it."""
         try:
             return change(request, response)
         except RuntimeError as error:

@@ -37,6 +37,7 @@ TOPICS = {
     "debug/overlay": (Image, 1),
     "debug/overlay/compressed": (CompressedImage, 1),
 }
+JPEG_FORMAT = "bgr8; jpeg compressed bgr8"  # as image_transport names it
 
 
 class Outputs:
@@ -62,37 +63,40 @@ class Outputs:
             self._node.destroy_lifecycle_publisher(publisher)
 
     def publish_results(self, header: Header, result: Result) -> None:
-        self._publishers["detections"].publish(self._messages.detections(header, result.detections))
-        if publisher := self._publishers.get("targets"):
-            publisher.publish(self._messages.targets(header, result.tracks))
+        self._publish("detections", lambda: self._messages.detections(header, result.detections))
+        if "targets" in self._publishers:
+            self._publish("targets", lambda: self._messages.targets(header, result.tracks))
         self._publish_tracks(header, result.tracks, result.status, result.shape)
 
     def publish_blind(self) -> None:
         header = Header(stamp=self._node.get_clock().now().to_msg())
         self._publish_tracks(header, [], Status.BLIND, ())
 
+    def publish_views(self, header: Header, frame: Frame, result: Result) -> None:
+        def image(pixels: Array) -> Image:
+            return self._bridge.cv2_to_imgmsg(pixels, "bgr8", header)
+
+        overlay = functools.cache(lambda: self._watch.overlay(frame, result, None))
+        self._publish("debug/heatmap", lambda: image(heatmap_view(result)))
+        self._publish("debug/attention", lambda: image(attention_view(result)))
+        self._publish("debug/overlay", lambda: image(overlay()))
+        self._publish(
+            "debug/overlay/compressed",
+            lambda: CompressedImage(header=header, format=JPEG_FORMAT, data=jpeg(overlay())),
+        )
+        self._publish("markers", lambda: self._markers(header, result, frame.pose))
+
     def _publish_tracks(
         self, header: Header, tracks: list[Track], status: Status, shape: tuple[int, ...]
     ) -> None:
-        for name, some in ("locked", [t for t in tracks if t.locked]), ("tracks", tracks):
-            self._publishers[name].publish(self._messages.tracks(header, some, status, shape))
+        locked = [track for track in tracks if track.locked]
+        self._publish("locked", lambda: self._messages.tracks(header, locked, status, shape))
+        self._publish("tracks", lambda: self._messages.tracks(header, tracks, status, shape))
 
-    def publish_views(self, header: Header, frame: Frame, result: Result) -> None:
-        """Each view is drawn only while someone subscribes to it."""
-        overlay = functools.cache(lambda: self._watch.overlay(frame, result, None))
-        views: dict[str, Callable[[], Array]] = {
-            "debug/heatmap": lambda: heatmap_view(result),
-            "debug/attention": lambda: attention_view(result),
-            "debug/overlay": overlay,
-        }
-        for name, draw in views.items():
-            if self._publishers[name].get_subscription_count():
-                self._publishers[name].publish(self._bridge.cv2_to_imgmsg(draw(), "bgr8", header))
-        if (compressed := self._publishers["debug/overlay/compressed"]).get_subscription_count():
-            kind = "bgr8; jpeg compressed bgr8"  # as image_transport names it
-            compressed.publish(CompressedImage(header=header, format=kind, data=jpeg(overlay())))
-        if self._publishers["markers"].get_subscription_count():
-            self._publishers["markers"].publish(self._markers(header, result, frame.pose))
+    def _publish(self, topic: str, build: Callable[[], Any]) -> None:
+        """A message is built only while its topic has a subscriber."""
+        if (publisher := self._publishers[topic]).get_subscription_count():
+            publisher.publish(build())
 
     def _markers(self, header: Header, result: Result, pose: Pose | None) -> MarkerArray:
         # Rays start at the camera, so they are drawn in its own frame.

@@ -1,5 +1,6 @@
 """A node that publishes a recording, an RTSP stream or a simulated flight as a camera would."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -7,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from cv_bridge import CvBridge
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.exceptions import InvalidParameterValueException
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.time import Time
 from sensor_msgs.msg import Image
@@ -70,10 +73,20 @@ def main() -> None:
 
 def _declare_source(node: Node) -> str | StreamAddress:
     """Parameters are published and recorded, so an address is declared without its password."""
-    given = node._parameter_overrides.get("source")  # rclpy has no public way to look first
-    if given is None or not is_address(str(given.value)):
-        return node.declare_parameter("source", "").value
-    address = StreamAddress.parse(given.value)
+    addresses: list[str] = []
+
+    # Declaring calls this with the user's value, and publishes nothing if it is refused.
+    def refuse_address(parameters: list[Parameter]) -> SetParametersResult:
+        addresses.extend(p.value for p in parameters if is_address(str(p.value)))
+        return SetParametersResult(successful=not addresses)
+
+    node.add_on_set_parameters_callback(refuse_address)
+    try:
+        with contextlib.suppress(InvalidParameterValueException):
+            return node.declare_parameter("source", "").value
+    finally:
+        node.remove_on_set_parameters_callback(refuse_address)
+    address = StreamAddress.parse(addresses[0])
     node.declare_parameter("source", address.shown, ignore_override=True)
     return address
 

@@ -40,7 +40,11 @@ def ros_process(name: str) -> Iterator[threading.Event]:
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        advice = ' ROS reads no empty section, value or list: delete it, or write "".'
+        sys.exit(f"error: {error}.{advice * ('No value at line' in str(error))}")
     logger = logging.getLogger("irst_ros")
     logger.addHandler(_ToRosLog(name))
     logger.setLevel(logging.INFO)

@@ -1,4 +1,4 @@
-"""Reads /clock seldom. rclpy would run Python for each of a simulator's 1000 messages a second."""
+"""Throttles /clock. rclpy would run Python for each of a simulator's 1000 messages a second."""
 
 import time
 from typing import Any
@@ -8,8 +8,8 @@ from rclpy.callback_groups import CallbackGroup
 PAUSE_SECONDS = 0.1
 
 
-class SeldomGroup(CallbackGroup):
-    """The executor leaves its subscription alone for a while after each message.
+class ThrottledGroup(CallbackGroup):
+    """The executor skips its subscription for a while after each message.
 
     The clock's queue holds only the newest message, and the node's clock only stamps reports.
     """

@@ -24,7 +24,7 @@ class NewestWorker(Generic[Item]):
         return displaced
 
     def stop(self) -> None:
-        """Wait for the item in hand, and drop the one that waits."""
+        """Wait for the item in progress, and drop the one that waits."""
         with self._changed:
             self._stopping = True
             self._changed.notify()

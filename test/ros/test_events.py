@@ -10,7 +10,7 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage
 from staging import CLEAR_SKY, footage, target
 
-from irst_ros.ros.events import KEPT
+from irst_ros.ros.events import QOS
 
 
 def decoded(image):
@@ -27,7 +27,7 @@ def test_zones_change_live_and_every_alert_ends(start):
         camera__field_of_view=20,
     )
     events, overlays = [], bench.listen(CompressedImage, "irst/debug/overlay/compressed")
-    bench.node.create_subscription(Event, "irst/events", events.append, KEPT)
+    bench.node.create_subscription(Event, "irst/events", events.append, QOS)
     camera = bench.publisher()
 
     def exclude(zones):

@@ -98,7 +98,7 @@ def test_bad_parameters_stop_the_start_with_a_clear_error(parameters, cause):
 def test_lock_unlock_and_reset(start, flight):
     bench = start()
     camera = bench.publisher()
-    first = bench.feed(camera, flight[:15]).tracks[0]
+    first = max(bench.feed(camera, flight[:15]).tracks, key=lambda track: track.score)
     assert "outside the picture" in bench.call(Lock, "lock", x=900.0, y=5.0).message
     assert bench.call(Lock, "lock", x=first.x, y=first.y).track_id == first.id
     assert [t.id for t in bench.feed(camera, flight[15:16], 15).tracks if t.locked] == [first.id]
@@ -162,6 +162,15 @@ def test_a_signal_in_the_middle_of_a_frame_ends_it_cleanly(start, flight, number
         camera.publish(message(image, k))
     bench.process.send_signal(number)
     assert bench.process.wait(30) == 0
+
+
+def test_a_parameter_file_that_ros_cannot_read_gives_a_clear_error(tmp_path):
+    (path := tmp_path / "s.yaml").write_text("/**:\n  ros__parameters:\n    alerts:\n")
+    command = [*node_command("/unread", {}), "--params-file", path]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1
+    assert "no empty section" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_the_player_plays_a_folder_into_the_node(start, flight, tmp_path):

@@ -117,7 +117,7 @@ def test_video_is_decoded_whole_though_frames_are_skipped(start, codec, kind):
     )
 
 
-@pytest.mark.parametrize(("frame", "side"), [("other", 64), ("optical", 48)])
+@pytest.mark.parametrize(("frame", "side"), [("other", 64), ("optical", 48), ("optical", 64)])
 def test_a_second_camera_on_the_topic_is_ignored_and_reported(start, flight, frame, side):
     bench = start()
     first, second = bench.publisher(), bench.publisher()
