@@ -33,20 +33,24 @@ if TYPE_CHECKING:
     from irst_ros.settings import Settings
     from irst_ros.tracking.tracks import Detection, Track, TrackState
 
-_MODULES = (
-    "errors",
-    "settings",
-    "locating.camera",
-    "locating.poses",
-    "tracking.tracks",
-    "pipeline",
-    "alerting",
-)
+_MODULES = {
+    "Alerts": "alerting",
+    "Anchor": "locating.earth",
+    "CameraModel": "locating.camera",
+    "Detection": "tracking.tracks",
+    "InputError": "errors",
+    "Pipeline": "pipeline",
+    "Pose": "locating.poses",
+    "Result": "results",
+    "Settings": "settings",
+    "Status": "results",
+    "Track": "tracking.tracks",
+    "TrackState": "tracking.tracks",
+}
 
 
 def __getattr__(name: str) -> Any:
     # On demand, so that `irst --help` and users of the messages do not wait for OpenCV.
-    for module in _MODULES if name in __all__ else ():
-        if found := getattr(importlib.import_module(f"irst_ros.{module}"), name, None):
-            return found
-    raise AttributeError(f"module 'irst_ros' has no attribute '{name}'")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'irst_ros' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"irst_ros.{_MODULES[name]}"), name)

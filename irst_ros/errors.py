@@ -1,4 +1,4 @@
-"""The errors that users see."""
+"""The package's errors, and the explanation of a missing import."""
 
 import contextlib
 import sys
@@ -12,9 +12,13 @@ class InputError(ValueError):
     """A frame, file or setting cannot be used. The message names the cause."""
 
 
+class EngineFailure(RuntimeError):
+    """The GPU ran out of memory, or its driver failed. The CPU can take over."""
+
+
 @contextlib.contextmanager
 def missing_imports_explained() -> Iterator[None]:
-    """Around a program's entry."""
+    """Ends the program with a clear message if an import fails."""
     try:
         yield
     except ImportError as error:
@@ -22,11 +26,11 @@ def missing_imports_explained() -> Iterator[None]:
 
 
 def explain_missing(error: ImportError) -> str:
-    """Names the interpreter, since ROS and pip often use different ones, and the cure."""
-    return f"{error}, for the interpreter {sys.executable}; {_cure(error)}"
+    """Names the interpreter, since ROS and pip often use different ones, and the remedy."""
+    return f"{error}, for the interpreter {sys.executable}; {_remedy(error)}"
 
 
-def _cure(error: ImportError) -> str:
+def _remedy(error: ImportError) -> str:
     package = (error.name or "").partition(".")[0]
     install = f"{sys.executable} -m pip install"
     if error.name in OURS_FROM_COLCON:

@@ -46,7 +46,7 @@ class Preparation:
             self._optics = self._new_optics(self._last[1].picture.source_shape)
 
     def _new_optics(self, shape: tuple[int, ...]) -> Optics:
-        return Optics(self._settings.camera.field_of_view, *_regions(self._front_end, shape))
+        return Optics(self._settings.camera.field_of_view, *regions_of(self._front_end, shape))
 
     def _restart(self, shape: tuple[int, ...]) -> None:
         self.reset()
@@ -92,7 +92,7 @@ def _sharp_rotation(camera: CameraModel | None, pose: Pose | None) -> Array | No
     return pose.rotation if camera.matrix[0, 0] * np.sqrt(pose.variance) < 0.5 else None
 
 
-def _regions(front_end: FrontEnd, shape: tuple[int, ...]) -> tuple[Region, Region, Region]:
+def regions_of(front_end: FrontEnd, shape: tuple[int, ...]) -> tuple[Region, Region, Region]:
     """The whole frame, the part that the lens made, and the part in use."""
     height, width = shape
     left, top = map(int, front_end.origin)

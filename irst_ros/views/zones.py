@@ -3,7 +3,7 @@
 import numpy as np
 
 from irst_ros.imaging.front_end import FrontEnd
-from irst_ros.imaging.preparation import _regions
+from irst_ros.imaging.preparation import regions_of
 from irst_ros.io.frame import Frame
 from irst_ros.locating.camera import CameraModel
 from irst_ros.locating.optics import Optics
@@ -22,7 +22,7 @@ class ZoneOutlines:
         self._optics: tuple[tuple[int, ...], Optics] | None = None
 
     def of(self, frame: Frame, result: Result) -> list[Outline]:
-        """A zone that cannot be placed, for want of a camera model or a pose, is left out."""
+        """A zone that cannot be placed, without a camera model or a pose, is left out."""
         outlines = []
         for zone, includes in self._zones:
             name = f"{zone.name} ({'included' if includes else 'excluded'})"
@@ -38,6 +38,6 @@ class ZoneOutlines:
     def _camera(self, frame: Frame, shape: tuple[int, ...]) -> CameraModel | None:
         """The model that gave the bearings."""
         if self._optics is None or self._optics[0] != shape:
-            regions = _regions(FrontEnd(self._settings.input, None, shape), shape)
+            regions = regions_of(FrontEnd(self._settings.input, None, shape), shape)
             self._optics = shape, Optics(self._settings.camera.field_of_view, *regions)
         return self._optics[1].model(frame.camera)

@@ -10,16 +10,13 @@ from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture, DetectorWeights
 from irst_ros.detection.engines.cpu import CpuEngine
 from irst_ros.detection.references import Reference
+from irst_ros.errors import EngineFailure as EngineFailure
 from irst_ros.errors import InputError
 from irst_ros.models.graphs import torch_needed
 from irst_ros.models.runtimes import OnnxRuntime, OpenVino, Runtime
 from irst_ros.settings import DetectorSettings
 
 logger = logging.getLogger(__name__)
-
-
-class EngineFailure(RuntimeError):
-    """The GPU ran out of memory, or its driver failed. The CPU can take over."""
 
 
 class Engine(Protocol):

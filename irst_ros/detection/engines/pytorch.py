@@ -9,11 +9,10 @@ from torch import Tensor
 
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import DetectorWeights
-from irst_ros.detection.engines import EngineFailure
 from irst_ros.detection.network.alignment import sample_at, warp_by_homography
 from irst_ros.detection.network.build import load_network
 from irst_ros.detection.references import Reference
-from irst_ros.errors import InputError
+from irst_ros.errors import EngineFailure, InputError
 from irst_ros.imaging.conditioning import COARSE
 
 
