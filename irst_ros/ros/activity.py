@@ -14,6 +14,7 @@ from rclpy.node import Node
 
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
+from irst_ros.imaging.preparation import PreparedFrame
 from irst_ros.io.camera_choice import CameraChoice
 from irst_ros.io.frame import Frame
 from irst_ros.io.image_messages import codec_of, pixels_of
@@ -36,13 +37,24 @@ THROTTLE_SECONDS = 10.0
 class _Arrival(NamedTuple):
     message: Any
     time: float
-    camera: int
-    """It changes when another camera takes over the topic."""
     pixels: Array | None = None
     """Set for H.264 and H.265. Other images are decoded only if they are not skipped."""
 
 
+class _Prepared(NamedTuple):
+    header: Any
+    image: Array
+    stamp: float
+    view: Viewpoint
+    frame: PreparedFrame
+    arrived: float
+    seconds: float
+    """How long preparing took."""
+
+
 class Activity:
+    """The executor's thread receives frames, a second prepares them, and a third tracks."""
+
     def __init__(self, node: Node, pipeline: Pipeline, outputs: Outputs) -> None:
         self._node, self._pipeline, self._outputs = node, pipeline, outputs
         self._log = node.get_logger()
@@ -57,7 +69,13 @@ class Activity:
             node.create_timer(1.0, self._publish_diagnostics, clock=steady),
             node.create_timer(0.2, self._announce_blindness, clock=steady),
         ]
-        self._worker = NewestWorker(self._process)
+        self._is_out_of_step = False
+        """Tracking a frame has failed, and the frames that follow it build on that frame."""
+        self._worker = NewestWorker(self._prepare, self._track)
+
+    def finish_frames(self) -> None:
+        """Afterwards the executor's thread, which takes no frame meanwhile, has the pipeline."""
+        self._worker.wait_until_idle()
 
     def close(self) -> None:
         self._worker.stop()
@@ -82,8 +100,12 @@ class Activity:
                 self._health.ignored += 1
                 return
             self._health.received += 1
+            if self._camera != self._choice.switches or self._is_out_of_step:
+                self.finish_frames()
+                self._pipeline.reset()
+                self._camera, self._is_out_of_step = self._choice.switches, False
             self._geometry.note_arrival(message.header)
-            arrivals = [_Arrival(message, now, self._choice.switches)]
+            arrivals = [_Arrival(message, now)]
             if codec_of(message):  # in this thread, since skipped pictures must be decoded too
                 pictures = self._decoder.decode(message, arrivals[0])
                 arrivals = [arrival._replace(pixels=pixels) for arrival, pixels in pictures]
@@ -106,21 +128,33 @@ class Activity:
             text = f"cannot use a frame from {self._link.topic}: {cause}"
             self._log.error(text, throttle_duration_sec=THROTTLE_SECONDS)
 
-    def _process(self, arrival: _Arrival) -> None:
+    def _prepare(self, arrival: _Arrival) -> _Prepared | None:
         with self._counting_errors():
             started, header, image = time.monotonic(), arrival.message.header, arrival.pixels
             if image is None:
                 image = pixels_of(arrival.message, self._bridge.imgmsg_to_cv2)
-            if arrival.camera != self._camera:
-                self._camera = arrival.camera
-                self._pipeline.reset()
             view, stamp = self._geometry.viewpoint(header), nanoseconds(header.stamp) / 1e9
-            result = self._pipeline.process(image, stamp, view.camera, view.pose)
+            frame = self._pipeline.prepare(image, stamp, view.camera, view.pose)
+            seconds = time.monotonic() - started
+            return _Prepared(header, image, stamp, view, frame, arrival.time, seconds)
+        return None
+
+    def _track(self, prepared: _Prepared) -> None:
+        if self._is_out_of_step:
+            self._health.skipped += 1
+            return
+        header, image, stamp, view, frame, arrived, seconds = prepared
+        with self._counting_errors():
+            started = time.monotonic()
+            try:
+                result = self._pipeline.track(frame)
+            except Exception:
+                self._is_out_of_step = True
+                raise
             self._outputs.publish_results(header, result)
             self._outputs.events.update(header, image, result)
-            self._health.note_result(
-                arrival.time, started, result, self._bearing_problem(result, view)
-            )
+            seconds += time.monotonic() - started
+            self._health.note_result(arrived, seconds, result, self._bearing_problem(result, view))
             self._outputs.publish_views(
                 header, Frame(0, stamp, image, view.camera, view.pose), result
             )

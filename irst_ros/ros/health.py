@@ -60,12 +60,11 @@ class Health:
         self.unusable += 1
 
     def note_result(
-        self, arrived: float, started: float, result: Result, bearing_problem: str
+        self, arrived: float, work: float, result: Result, bearing_problem: str
     ) -> None:
+        """`work` is the seconds that both stages took, without the wait between them."""
         now = self._last_success = time.monotonic()
-        self._recent.append(
-            _Processed(now, now - arrived, now - started, result.registration_quality)
-        )
+        self._recent.append(_Processed(now, now - arrived, work, result.registration_quality))
         self._status, self._error = result.status, ""
         self._bearing_problems.append(bearing_problem)
         self.processed += 1

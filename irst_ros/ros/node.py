@@ -57,7 +57,7 @@ class IrstNode(LifecycleNode):
         pipeline = Pipeline(self.settings)
         self.get_logger().info(f"engine: {pipeline.engine_name}")
         outputs = Outputs(self, self.settings)
-        self._configured = pipeline, outputs, Controls(self, pipeline)
+        self._configured = pipeline, outputs, Controls(self, pipeline, self._finish_frames)
         return super().on_configure(state)
 
     @_logging_errors
@@ -102,7 +102,12 @@ class IrstNode(LifecycleNode):
             self._activity.close()
             self._activity = None
 
+    def _finish_frames(self) -> None:
+        if self._activity is not None:
+            self._activity.finish_frames()
+
     def _apply(self, settings: Settings) -> None:
+        self._finish_frames()
         if self._configured is not None:
             self._configured[0].retune(settings)
             self._configured[1].retune(settings)

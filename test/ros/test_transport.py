@@ -18,6 +18,7 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image
 
+from irst_ros import InputError, Pipeline
 from irst_ros.io.image_messages import pixels_of
 from irst_ros.rig.harness import node_command
 from irst_ros.ros.node import IrstNode
@@ -152,6 +153,31 @@ def test_a_fast_clock_is_followed_without_reading_every_message():
     node.destroy_node()
     assert len(times) == 6
     assert time.monotonic() - started > 0.3, "a slow machine only makes this longer"
+
+
+def test_after_tracking_fails_the_next_frame_starts_a_new_sequence(monkeypatch, flight):
+    positions, track = [], Pipeline.track
+
+    def fail_on_the_second(pipeline, frame):
+        positions.append(frame.position)
+        if len(positions) == 2:
+            raise InputError("a fault")
+        return track(pipeline, frame)
+
+    monkeypatch.setattr(Pipeline, "track", fail_on_the_second)
+    node, executor = IrstNode(), SingleThreadedExecutor()
+    node.trigger_configure()
+    node.trigger_activate()
+    executor.add_node(node)
+    camera = node.create_publisher(Image, "image", 1)
+    for k in range(3000):
+        camera.publish(message(flight[k % 30][:64, :64], k))
+        executor.spin_once(0.02)
+        if len(positions) >= 4:
+            break
+    node.release()
+    node.destroy_node()
+    assert positions[:4] == [0, 1, 0, 1]
 
 
 def test_two_cameras_side_by_side_one_on_simulated_time(start, flight):
