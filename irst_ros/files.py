@@ -53,6 +53,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
         content = yaml.load(path.read_bytes(), _StrictLoader)
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path}: {NOT_UTF_8}") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}: line {line} is not valid YAML: {error.problem}") from error
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {error}") from error
     if not isinstance(content, dict | None):

@@ -50,6 +50,7 @@ def test_a_file_in_another_encoding_is_told_to_save_as_utf_8(tmp_path):
         ("alerts: true", "'alerts' is a section, not a setting; its settings are alerts.least_age"),
         ("tracker: {max_tracks: 9}\ntracker: {mode: none}", "line 2 repeats the section 'tracker'"),
         ("detector: {window: }", "detector.window cannot be None"),
+        ("detector:\n\tthreshold: 0.8", "line 2 is not valid YAML"),
         ("- 1", "name: value"),
         ("a: !!python/object/apply:os.getcwd []", "constructor"),
         ("a: {irst: {ros__parameters: {a: 1}}}\nb: {irst: {ros__parameters: {a: 2}}}", "several"),

@@ -45,10 +45,10 @@ class _TrackRecord:
     def see(self, track: Track) -> None:
         step = max(track.age - self.seen.age, 0)  # a younger track can take over the id
         self.seconds += step
-        share = -math.expm1(-step / SPEED_SECONDS)
+        weight = -math.expm1(-step / SPEED_SECONDS)
         # While the track is young, this is the plain mean of its velocities.
-        share = max(share, step / self.seconds) if step else 0
-        self.velocity += share * (complex(*track.velocity) - self.velocity)
+        weight = max(weight, step / self.seconds) if step else 0
+        self.velocity += weight * (complex(*track.velocity) - self.velocity)
         self.seen, before = track, self.located
         self.located = track
         if before.bearing and not track.bearing:

@@ -12,7 +12,7 @@ from irst_ros.io.labels import Label, Labels
 logger = logging.getLogger(__name__)
 
 MOST_OUTSIDE = 0.2
-"""The share of labels that may lie outside the picture, as when a target leaves it."""
+"""The fraction of labels that may lie outside the picture, as when a target leaves it."""
 EDGE = 3.0
 
 

@@ -1,6 +1,7 @@
 """What the class of a label means."""
 
 import re
+import unicodedata
 
 from irst_ros.tracking.measurements import TARGET
 
@@ -22,6 +23,7 @@ FLYING = (
 
 def class_name(text: str) -> str:
     """`Roe Deer` is `roe_deer`."""
+    text = unicodedata.normalize("NFC", text)  # macOS may write an accent as a mark of its own
     name = re.sub(r"[^\w-]+", "_", text.strip().lower().replace("'", "")).strip("_")
     return SYNONYMS.get(name, name)
 

@@ -109,7 +109,9 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
                 if repeated := [name for name in columns if name and columns.count(name) > 1]:
                     raise ValueError(f"line {number} names the column '{repeated[0]}' twice")
                 return number, delimiter, columns
-    raise ValueError("no header line names the columns frame, x and y")
+    raise ValueError(
+        "no header line names the columns frame, x and y, and the first line is not a MOT row"
+    )
 
 
 def _mot_cells(line: str) -> list[str]:

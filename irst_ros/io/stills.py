@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 PAIRS, THUMBNAIL = 7, (16, 16)
 MOST_CHANGE = 0.35
-"""From one frame to the next, as a share of the picture's own contrast."""
+"""From one frame to the next, as a fraction of the picture's own contrast."""
 
 
 class Stills(ImageFolder):

@@ -55,6 +55,6 @@ def _in_front(edges: Array) -> Array:
     edges = edges[edges[..., 2].max(1) > NEAREST]
     rows, ends = np.nonzero(edges[..., 2] < NEAREST)
     behind, ahead = edges[rows, ends], edges[rows, 1 - ends]
-    share = (NEAREST - behind[:, 2:]) / (ahead - behind)[:, 2:]
-    edges[rows, ends] = behind + share * (ahead - behind)
+    fraction = (NEAREST - behind[:, 2:]) / (ahead - behind)[:, 2:]
+    edges[rows, ends] = behind + fraction * (ahead - behind)
     return edges

@@ -34,13 +34,13 @@ class _Link:
             )
         after = bisect.bisect_left(self.times, time)
         before = max(after - 1, 0)
-        share = (self.times[after] - time) / max(self.times[after] - self.times[before], 1)
+        fraction = (self.times[after] - time) / max(self.times[after] - self.times[before], 1)
         start, end = self.values[before], self.values[after]
         turned = Rotation.from_quat(end[3:])
         back = (turned.inv() * Rotation.from_quat(start[3:])).as_rotvec()
         matrix = np.eye(4)
-        matrix[:3, :3] = (turned * Rotation.from_rotvec(share * back)).as_matrix()
-        matrix[:3, 3] = end[:3] + share * (start[:3] - end[:3])
+        matrix[:3, :3] = (turned * Rotation.from_rotvec(fraction * back)).as_matrix()
+        matrix[:3, 3] = end[:3] + fraction * (start[:3] - end[:3])
         return matrix
 
 

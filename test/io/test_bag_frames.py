@@ -5,6 +5,7 @@ from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 from staging import pipeline
 
+from irst_ros import InputError
 from irst_ros.io.bags.frames import Bag
 from irst_ros.running import process_all
 from irst_ros.settings import CameraSettings
@@ -104,6 +105,11 @@ def test_two_cameras_on_one_topic_are_not_mixed(tmp_path, caplog):
 
 def test_a_bag_has_the_rate_at_which_it_was_recorded(tmp_path):
     assert bag_of(tmp_path, [(3 * k, "/image_raw", image(3 * k)) for k in range(5)]).fps == 10
+
+
+def test_a_missing_bag_is_not_called_damaged(tmp_path):
+    with pytest.raises(InputError, match="no such file or folder"):
+        Bag(tmp_path / "flight")
 
 
 def test_a_frame_id_that_counts_frames_is_one_camera(tmp_path):

@@ -46,6 +46,10 @@ def test_a_class_has_one_spelling_and_ignore_is_no_target(read):
     assert labels.ignored == {0: [Label(3, 4, kind="ignore")]}
 
 
+def test_an_accent_may_be_a_mark_of_its_own(read):
+    assert read("a.csv", "frame,x,y,class\n0,1,2,Rehbo\u0308ck\n").classes() == ["rehb\u00f6ck"]
+
+
 def test_mot_rows_may_be_called_csv(read):
     assert read("a.csv", "2,7,11.5,21,4,2,1,1,1\n") == {2: [Label(12, 20.5, 4, 2, "7")]}
 

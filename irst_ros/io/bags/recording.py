@@ -38,6 +38,8 @@ class Recording:
     """Damaged files raise errors of many libraries' kinds, hence the broad handlers."""
 
     def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
         self.path = path
         self.counts: Counter[tuple[str, str]] = Counter()
         """Messages by topic and type."""
