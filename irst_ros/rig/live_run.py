@@ -64,8 +64,10 @@ class LiveNode:
         detections, latencies, tracks = {}, [], {}
         for arrived, data in self._detections:
             message = deserialize_message(data, Detection2DArray)
-            detections[positions[nanoseconds(message.header.stamp)]] = message
-            latencies.append((arrived - nanoseconds(message.header.stamp)) / 1e9)
+            # On a busy machine, answers to the run before can still arrive.
+            if (stamp := nanoseconds(message.header.stamp)) in positions:
+                detections[positions[stamp]] = message
+                latencies.append((arrived - stamp) / 1e9)
         for data in self._tracks:
             message = deserialize_message(data, TrackArray)
             if (position := positions.get(nanoseconds(message.header.stamp))) is not None:

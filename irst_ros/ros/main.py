@@ -1,10 +1,19 @@
 """The node's process."""
 
+import ctypes
+import platform
+
 from irst_ros.errors import InputError, missing_imports_explained
+
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 @missing_imports_explained()
 def main() -> None:
+    if platform.libc_ver()[0] == "glibc":
+        # One heap for all threads, so that each can reuse what the others have freed. It must
+        # come before the imports, which start threads.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     from rclpy.lifecycle import TransitionCallbackReturn
 
     from irst_ros.ros.process import ros_process, spin_until
