@@ -1,4 +1,4 @@
-"""Copies labelled videos, adding NAME.ignore.csv around the movers that their labels leave out.
+"""Copies labelled videos, adding NAME.ignore.csv around moving objects that have no label.
 
 Public data sets label one drone and skip the birds, which training would then learn as clutter.
 The boxes are model-labelled: they are the detector's own tracks that travel steadily both over

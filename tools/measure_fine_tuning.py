@@ -1,8 +1,9 @@
-"""Scores the detector before and after fine-tuning, on footage spoilt as by an analogue video link.
+"""Measures the gain from fine-tuning on a camera that the bundled weights have never seen.
 
-It scores the clips that the bundled weights never learnt, and fine-tunes on other ones.
+It adds the noise of an analogue video link to real clips, and runs measure_review_loop.py on them.
+The clips that it scores were not used to train either set of weights.
 
-Usage: python tools/measure_fine_tuning.py HALMSTAD_TRAINING_CLIPS NEW_FOLDER
+Usage: python tools/measure_fine_tuning.py HALMSTAD_TRAINING_CLIPS NEW_FOLDER [--jobs N]
 """
 
 import shutil
@@ -23,7 +24,7 @@ from irst_ros.training.sources import held_out_sequences
 rng = np.random.default_rng(0)
 
 
-def spoilt(image: Array) -> Array:
+def degraded(image: Array) -> Array:
     """A drifting herringbone pattern, and short bright dashes."""
     rows, columns = np.indices(image.shape)
     noise = 7 * np.sin(1.1 * columns + 0.6 * rows + rng.uniform(0, 2 * np.pi))
@@ -32,19 +33,15 @@ def spoilt(image: Array) -> Array:
     return (image + noise).clip(0, 255).astype(np.uint8)
 
 
-def irst(*arguments: object) -> None:
-    subprocess.run([sys.executable, "-m", "irst_ros", *map(str, arguments)], check=True)
-
-
 clips, out = find_sequences([Path(sys.argv[1])]), Path(sys.argv[2])
-unseen = held_out_sequences(read_recipe("fast"), clips)
-learnt = [clip for clip in clips if clip not in unseen][::8]
-for part, paths in {"unseen": unseen, "learnt": learnt}.items():
+held_out = held_out_sequences(read_recipe("fast"), clips)
+training = [clip for clip in clips if clip not in held_out]
+for part, paths in {"scored": held_out[::2], "reviewed": training[::16]}.items():
     for path in paths:
         (folder := out / part / path.stem).mkdir(parents=True)
         shutil.copy(path.with_suffix(".csv"), folder.parent)
         for frame in open_sequence(path):
-            cv2.imwrite(str(folder / f"{frame.number}.png"), spoilt(to_intensity(frame.image)))
-irst("eval", out / "unseen")
-irst("train", out / "learnt", "--out", out / "tuned.safetensors")
-irst("eval", out / "unseen", "--set", f"detector.weights={out / 'tuned.safetensors'}")
+            cv2.imwrite(str(folder / f"{frame.number}.png"), degraded(to_intensity(frame.image)))
+loop = Path(__file__).with_name("measure_review_loop.py")
+folders = out / "reviewed", out / "scored", out / "loop"
+subprocess.run([sys.executable, loop, *folders, *sys.argv[3:]], check=True)

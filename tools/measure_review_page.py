@@ -1,4 +1,4 @@
-"""Times the review of a made-up hour at 30 Hz with 2,000 tracks of 5 s, without the pipeline.
+"""Times the review of a synthetic hour at 30 Hz with 2,000 tracks of 5 s, without the pipeline.
 
 Usage: python tools/measure_review_page.py NEW_FOLDER
 """

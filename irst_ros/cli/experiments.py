@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from irst_ros.cli import common
-from irst_ros.cli.train import load_shown, run_shown
+from irst_ros.cli.train import load_with_progress, train_with_progress
 
 
 def experiments(
-    test: Annotated[Path, typer.Argument(help="The Hui data set, or the part of it at hand.")],
+    test: Annotated[Path, typer.Argument(help="The Hui data set, or a part of it.")],
     out: Annotated[Path, typer.Option(help="A folder for the weights and the tables.")],
     train: Annotated[
         list[Path] | None, typer.Option(help="Training data. With it, the ablations run too.")
@@ -31,8 +31,8 @@ def experiments(
 
     settings = load_settings(config, assignments or [])
     sequences = distinct_names(find_sequences([test]))
-    learnt = find_sequences(train or [])
-    if shared := {p.resolve() for p in learnt} & {p.resolve() for p in sequences.values()}:
+    training = find_sequences(train or [])
+    if shared := {p.resolve() for p in training} & {p.resolve() for p in sequences.values()}:
         raise InputError(f"{min(shared)} is both training data and test data")
     tables = {}
 
@@ -43,7 +43,7 @@ def experiments(
         write_atomically(out / "experiments.json", json.dumps(tables, indent=2).encode())
 
     outcomes = comparisons.run_methods(sequences, settings, common.watcher)
-    for note in comparisons.absences(sequences):
+    for note in comparisons.missing_sequences(sequences):
         common.messages.print(note)
     publish("The paper's test groups, within 10 px", comparisons.by_group(outcomes))
     publish("All sequences", comparisons.overall(outcomes))
@@ -55,7 +55,7 @@ def experiments(
         weights = out / variant.file_name
         if not Trainer.has_finished(weights):
             common.messages.print(f"training: {variant.name}")
-            data = data or load_shown(variant.recipe, learnt, InputSettings(), Choices())
-            run_shown(Trainer(variant.recipe, weights), data)
+            data = data or load_with_progress(variant.recipe, training, InputSettings(), Choices())
+            train_with_progress(Trainer(variant.recipe, weights), data)
         rows.append(ablations.score(variant, weights, list(sequences.values())))
     publish("Ablations: the detector alone, at its best threshold", rows)

@@ -46,7 +46,7 @@ def review(
     common.show_table(
         ["recording", "frames", "tracks", "alerts"],
         (
-            [name, *map(str, (r.frames, len(r.tracks), sum(t.facts.alert for t in r.tracks)))]
+            [name, *map(str, (r.frames, len(r.tracks), sum(t.summary.alert for t in r.tracks)))]
             for name, r in recordings.items()
         ),
     )

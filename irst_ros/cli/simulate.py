@@ -20,7 +20,7 @@ def simulate(
         float, typer.Option(min=0, max=5000, help="A target's peak, where the noise is 1.5.")
     ] = 50.0,
     background: Annotated[
-        Path | None, typer.Option(help="A still to fly over, in place of a made-up landscape.")
+        Path | None, typer.Option(help="A still to fly over, instead of a synthetic landscape.")
     ] = None,
     search: Annotated[
         bool,

@@ -8,6 +8,7 @@ import typer
 from irst_ros.cli import common
 
 if TYPE_CHECKING:
+    from irst_ros.evaluation.metrics import Metrics
     from irst_ros.io.truth import Choices
     from irst_ros.settings import InputSettings, Settings
     from irst_ros.training.footage import TrainingData
@@ -25,18 +26,20 @@ def train(
         ),
     ] = None,
     recipe: Annotated[
-        str, typer.Option(help="A shipped recipe, such as fast or paper, or a YAML file.")
+        str, typer.Option(help="A bundled recipe, such as fast or paper, or a YAML file.")
     ] = "fine-tune",
     start: Annotated[
-        Path | None, typer.Option("--from", help="Weights to start from, in place of the recipe's.")
+        Path | None, typer.Option("--from", help="Weights to start from. Overrides the recipe.")
     ] = None,
-    steps: Annotated[int | None, typer.Option(min=1, help="In place of the recipe's.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Training steps. Overrides the recipe.")
+    ] = None,
     classes: Annotated[
         list[str] | None,
         typer.Option(
             "--class",
             metavar="NAME",
-            help="Learn only these classes of the labels by name; `target` for none.",
+            help="Train only these classes of the labels; `target` for none.",
         ),
     ] = None,
     stills: common.AreStills = None,
@@ -54,16 +57,22 @@ def train(
     from irst_ros.training.loop import Trainer
     from irst_ros.training.recipe import read_recipe
     from irst_ros.training.sources import open_sources
+    from irst_ros.training.tasks import new_classes
 
     settings = load_settings(config, assignments or [])
     names = classes and [name for text in classes for name in text.split(",") if name.strip()]
-    plan = read_recipe(recipe, steps=steps, start=start and str(start), classes=names or None)
+    changes = {"steps": steps, "start": start and str(start), "classes": names or None}
+    plan = read_recipe(recipe, **changes)
     common.messages.quiet = not Cluster.join().is_leader
     try:
         choices = Choices(topic=topic, label_topic=label_topic, stills=stills)
         sources = open_sources(plan, find_sequences(data or []), choices)
-        trainer = Trainer(plan := with_classes(plan, sources), out)
-        run_shown(trainer, _loaded(plan, sources, settings.input))
+        plan = with_classes(plan, sources)
+        if recipe == "fine-tune" and (new := new_classes(plan)):
+            common.messages.print(f"using the recipe add-class, to add {', '.join(new)}")
+            plan = read_recipe("add-class", **changes | {"classes": plan.classes})
+        trainer = Trainer(plan, out)
+        train_with_progress(trainer, _loaded(plan, sources, settings.input))
         if trainer.cluster.is_leader:
             _report(trainer, sources, settings)
     finally:
@@ -83,8 +92,8 @@ def _report(trainer: "Trainer", sources: list["Source"], settings: "Settings") -
     )
     if not has_changed:
         common.messages.print(
-            "warning: the weights did not change, since no step did better on the held-out data"
-            " than those it started from; give more footage, or more --steps"
+            "warning: the weights did not change, because no checkpoint was better on the held-out"
+            " data than the starting weights; give more footage, or more --steps"
         )
     if recipe.network != "detector" or not (sample := sample_of(sources)):
         return
@@ -94,31 +103,23 @@ def _report(trainer: "Trainer", sources: list["Source"], settings: "Settings") -
         name: score_weights(path, sample, classes, settings, common.watcher(f"scoring {name}"))
         for name, path in weights.items()
     }
-    for metrics in scores.values():
-        if not metrics["hits"] + metrics["false_alarms"]:
-            metrics["precision"] = None  # 100% would flatter weights that find nothing
     scores["after"] = scores.get("after") or scores["before"]
-    is_fair = sample[0].held_out_from is not None
-    counts, rates = ("frames", "hits", "false_alarms", "misses"), ("precision", "recall", "f1")
+    data = "not held out" if sample[0].held_out_from is None else "held out"
     common.show_table(
-        [
-            "held out" if is_fair else "not held out",
-            "frames",
-            "hits",
-            "false",
-            "missed",
-            "precision",
-            "recall",
-            "F1",
-        ],
-        (
-            [name, *(str(m[k]) for k in counts), *(common.percent(m[k]) for k in rates)]
-            for name, m in scores.items()
-        ),
+        [data, "class", "frames", "hits", "false", "missed", "precision", "recall", "F1"],
+        ([name, kind, *_cells(scores[name][kind])] for kind in scores["after"] for name in scores),
     )
 
 
-def load_shown(
+def _cells(metrics: "Metrics") -> list[str]:
+    counts = [str(metrics[key]) for key in ("frames", "hits", "false_alarms", "misses")]
+    # With no detections, or no labels, a rate of 100% would be misleading.
+    detections, labels = (metrics["hits"] + metrics[key] for key in ("false_alarms", "misses"))
+    totals = {"precision": detections, "recall": labels, "f1": labels}
+    return [*counts, *(common.percent(metrics[k] if n else None) for k, n in totals.items())]
+
+
+def load_with_progress(
     recipe: "Recipe", sequences: list[Path], settings: "InputSettings", choices: "Choices"
 ) -> "TrainingData":
     from irst_ros.training.sources import open_sources
@@ -134,7 +135,7 @@ def _loaded(recipe: "Recipe", sources: list["Source"], settings: "InputSettings"
     return data
 
 
-def run_shown(trainer: "Trainer", data: "TrainingData") -> None:
+def train_with_progress(trainer: "Trainer", data: "TrainingData") -> None:
     with common.progress_bar() as bar:
         task = bar.add_task("training", total=trainer.recipe.steps, completed=trainer.step)
         for progress in trainer.run(data):

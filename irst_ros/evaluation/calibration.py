@@ -24,7 +24,7 @@ DEFECT_FRAMES = 600
 
 
 class DefectSurvey:
-    """A pixel is a defect if the running estimate holds it to be one for a third of the time."""
+    """A pixel is a defect if the running estimate marks it as one for a third of the time."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.updated({"input.repair_defects": True, "input.defects": ""}).input
@@ -79,7 +79,7 @@ class FalseTracks:
     def choose(self, wanted_per_hour: float, usual: float) -> tuple[float, bool]:
         """A threshold, and whether the footage shows that it meets the wanted rate.
 
-        Where none is shown to, it is the lowest, from the usual one up, with the fewest tracks.
+        If none meets it, it is the one with the fewest tracks, but never below `usual`.
         """
         for threshold in self.counts:
             higher = (other for other in self.counts if other >= threshold)

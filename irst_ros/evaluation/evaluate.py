@@ -42,7 +42,7 @@ class Evaluation:
     lock_first: bool = False
     """Lock on the first label, and score only that track, until its target leaves."""
     every: int = 1
-    """Use one frame in so many, as a slower camera would give them."""
+    """Use one frame in this many, as a slower camera would give them."""
 
     def of(self, path: Path, watch: Watch = unwatched) -> Outcome:
         if self.choices.recorded_topic:

@@ -15,7 +15,7 @@ from irst_ros.io.frame import Frame
 from irst_ros.settings import InputSettings
 
 Alter = Callable[[Array, int], Array]
-"""Of a float grey picture and its position in the sequence."""
+"""Takes a float grey picture and its position in the sequence."""
 SHUTTER_PERIOD, SHUTTER_START, SHUTTER_FRAMES = 150, 70, 15
 
 

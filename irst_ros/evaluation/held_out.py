@@ -1,24 +1,31 @@
 """Scores weights on a sample of the footage that training held out."""
 
 import itertools
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterator
 
 from irst_ros.detection.architecture import read_detector
-from irst_ros.evaluation.evaluate import Evaluation, Watch, unwatched
+from irst_ros.evaluation.evaluate import Watch, unwatched
 from irst_ros.evaluation.metrics import Metrics, measure
+from irst_ros.evaluation.outcome import Outcome
+from irst_ros.evaluation.scoring import RADIUS
 from irst_ros.evaluation.stills import FRAMES, detections_in_stills, sought
+from irst_ros.io.frame import Frame
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import process_all
 from irst_ros.settings import Settings
+from irst_ros.tracking.tracks import Detection
 from irst_ros.training.sources import Source
 
-MOST_SOURCES, MOST_FRAMES = 10, 3000
+MOST_SOURCES, MOST_FRAMES = 10, 1500
 """So that scoring takes much less time than training."""
+ALL = "(all)"
+"""No class can have this name."""
 
 
 def sample_of(sources: list[Source]) -> list[Source]:
-    """Evenly spaced among those that are held out, or among all if none is."""
-    own = [source for source in sources if not source.is_backdrop]
+    """Evenly spaced held-out sources, or any sources if none is held out."""
+    own = [source for source in sources if not source.is_background]
     some = [source for source in own if source.held_out_from is not None] or own
     return some[:: -(-len(some) // MOST_SOURCES) or 1]
 
@@ -29,19 +36,31 @@ def score_weights(
     classes: Collection[str],
     settings: Settings,
     watch: Watch = unwatched,
-) -> Metrics:
-    """Labels of these classes count even if the weights do not know them."""
+) -> dict[str, Metrics]:
+    """For all labels, and for each class. A class counts even if the weights do not have it."""
     known = [name for name in read_detector(weights).architecture.classes if name in classes]
     settings = settings.updated({"detector.weights": weights, "detector.still_targets": known})
-    pipeline, outcomes = Pipeline(settings), []
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in (ALL, *classes)}
     for source in watch(sources, len(sources)):
-        first, labels = source.held_out_from or 0, source.labels
-        count = MOST_FRAMES // len(sources) // (FRAMES if source.is_stills else 1)
-        frames = itertools.islice(source.sequence, first, first + count)
-        if source.is_stills:
-            labels, found = sought(labels, classes), detections_in_stills(pipeline, frames)
-        else:
-            results = process_all(Pipeline(settings), frames)
-            found = ((frame, result.detections) for frame, result in results)
-        outcomes.append(Evaluation(settings).scored(found, labels))
-    return measure(outcomes)
+        labels = sought(source.labels, classes) if source.is_stills else source.labels
+        for name in outcomes:
+            outcomes[name].append(Outcome(RADIUS))
+        for frame, detections in _detections(source, settings, MOST_FRAMES // len(sources)):
+            here, ignored = labels.get(frame.number, []), labels.ignored.get(frame.number, [])
+            for name, (*_, outcome) in outcomes.items():
+                found = [detection for detection in detections if name in (ALL, detection.kind)]
+                truth = [label for label in here if name in (ALL, label.kind)]
+                outcome.add(frame.number, frame.stamp, None, found, truth, ignored)
+    return {name: measure(parts) for name, parts in outcomes.items()}
+
+
+def _detections(
+    source: Source, settings: Settings, most_frames: int
+) -> Iterator[tuple[Frame, list[Detection]]]:
+    first, pipeline = source.held_out_from or 0, Pipeline(settings)
+    if source.is_stills:
+        spacing = math.ceil((source.sequence.length - first) * FRAMES / most_frames)
+        stills = itertools.islice(source.sequence, first, None, spacing)
+        return detections_in_stills(pipeline, stills)
+    frames = itertools.islice(source.sequence, first, first + most_frames)
+    return ((frame, result.detections) for frame, result in process_all(pipeline, frames))

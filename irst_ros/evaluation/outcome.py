@@ -1,4 +1,4 @@
-"""What became of each detection and each label of one sequence."""
+"""The hits, misses and false alarms of one sequence."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from irst_ros.tracking.tracks import Detection
 
 POINT_SIZE = 2.0
 """A point label's target area is the 3×3 pixels around it."""
-EXHIBITS, EXHIBIT_SIDE, EXHIBIT_SPACING = 12, 49, 15
+MOST_EXAMPLES, EXAMPLE_SIDE, EXAMPLE_SPACING = 12, 49, 15
 
 
 class FrameRow(NamedTuple):
@@ -55,7 +55,7 @@ class Overlap(NamedTuple):
     """(labels, detections): 1 on the label, 0.5 at the limit of a hit."""
 
 
-class Exhibit(NamedTuple):
+class ErrorExample(NamedTuple):
     """A picture of an error."""
 
     severity: float
@@ -74,8 +74,8 @@ class Outcome:
     detections: list[DetectionRow] = field(default_factory=list)
     labels: list[LabelRow] = field(default_factory=list)
     overlaps: list[Overlap] = field(default_factory=list)
-    worst_misses: dict[object, Exhibit] = field(default_factory=dict)
-    worst_false_alarms: dict[object, Exhibit] = field(default_factory=dict)
+    worst_misses: dict[object, ErrorExample] = field(default_factory=dict)
+    worst_false_alarms: dict[object, ErrorExample] = field(default_factory=dict)
     _timeline: Timeline = field(default_factory=Timeline)
 
     @property
@@ -101,14 +101,14 @@ class Outcome:
             error = None if label is None else math.dist((found.x, found.y), (label.x, label.y))
             self.detections.append(DetectionRow(found.track_id, found.score, error))
             if label is None:
-                key = found.track_id or (position // EXHIBIT_SPACING, None)
-                _exhibit(self.worst_false_alarms, key, found.score, number, found, grey)
+                key = found.track_id or (position // EXAMPLE_SPACING, None)
+                _keep_example(self.worst_false_alarms, key, found.score, number, found, grey)
         hit_labels = set(hits.values())
         for index, (label, ratios) in enumerate(zip(labels, _ratios(grey, labels), strict=True)):
             self.labels.append(LabelRow(position, label.track_id, index in hit_labels, *ratios))
             if index not in hit_labels:
-                spell = label.track_id, position // EXHIBIT_SPACING
-                _exhibit(self.worst_misses, spell, ratios[1], number, label, grey)
+                episode = label.track_id, position // EXAMPLE_SPACING
+                _keep_example(self.worst_misses, episode, ratios[1], number, label, grey)
         ids = [label.track_id for label in labels], [found.track_id for found in detections]
         self.overlaps.append(Overlap(*ids, (1 - apart.T / 2).clip(0)))
         counts = len(hits), len(detections) - len(hits), len(labels) - len(hits)
@@ -123,8 +123,8 @@ def _ratios(grey: Array | None, labels: Sequence[Label]) -> list[tuple[float, fl
     return list(zip(global_signal_to_clutter(grey, boxes), local, strict=True))
 
 
-def _exhibit(
-    worst: dict[object, Exhibit],
+def _keep_example(
+    worst: dict[object, ErrorExample],
     key: object,
     severity: float,
     number: int,
@@ -134,12 +134,12 @@ def _exhibit(
     """Keeps the worst few, and one for each key, so that one long error does not fill the page."""
     if grey is None or (key in worst and worst[key].severity >= severity):
         return
-    side = min(max(EXHIBIT_SIDE, round(2 * max(at.width, at.height)) | 1), 255)
+    side = min(max(EXAMPLE_SIDE, round(2 * max(at.width, at.height)) | 1), 255)
     centre = np.rint((at.x, at.y)).clip(0, np.array(grey.shape[::-1]) - 1)
     view = translation(*(side // 2 - centre))[:2]
     pixels = cv2.warpAffine(
         grey, view, (side, side), flags=cv2.INTER_NEAREST, borderValue=(np.nan,)
     )
-    worst[key] = Exhibit(severity, number, at.x, at.y, pixels)
-    if len(worst) > EXHIBITS:
+    worst[key] = ErrorExample(severity, number, at.x, at.y, pixels)
+    if len(worst) > MOST_EXAMPLES:
         del worst[min(worst, key=lambda name: worst[name].severity)]

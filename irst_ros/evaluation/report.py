@@ -8,7 +8,7 @@ import jinja2
 from irst_ros.evaluation import charts
 from irst_ros.evaluation.evaluate import Evaluation
 from irst_ros.evaluation.metrics import Metrics, curve
-from irst_ros.evaluation.outcome import EXHIBITS, Exhibit, Outcome
+from irst_ros.evaluation.outcome import MOST_EXAMPLES, ErrorExample, Outcome
 from irst_ros.files import write_atomically
 
 METRICS, REPORT = "metrics.json", "report.html"
@@ -44,12 +44,12 @@ def write_report(
     write_atomically(folder / REPORT, page.encode(errors="replace"))
 
 
-def _worst(by_sequence: dict[str, dict[object, Exhibit]]) -> list[tuple[str, Exhibit]]:
+def _worst(by_sequence: dict[str, dict[object, ErrorExample]]) -> list[tuple[str, ErrorExample]]:
     """Each sequence's worst first, then each one's second worst, and so on."""
     ranked = [
-        (rank, -exhibit.severity, name, exhibit)
-        for name, exhibits in by_sequence.items()
-        for rank, exhibit in enumerate(sorted(exhibits.values(), key=lambda e: -e.severity))
+        (rank, -example.severity, name, example)
+        for name, examples in by_sequence.items()
+        for rank, example in enumerate(sorted(examples.values(), key=lambda e: -e.severity))
     ]
     ranked.sort(key=lambda entry: entry[:2])
-    return [(name, exhibit) for _, _, name, exhibit in ranked[: 2 * EXHIBITS]]
+    return [(name, example) for _, _, name, example in ranked[: 2 * MOST_EXAMPLES]]

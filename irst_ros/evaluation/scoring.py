@@ -86,5 +86,5 @@ def score_sequence(
 
 
 def _ratio(part: int, whole: int) -> float:
-    """With nothing to get wrong, nothing was wrong."""
+    """1 if there is nothing to count."""
     return part / whole if whole else 1.0

@@ -1,4 +1,4 @@
-"""Scores stills, each through a short made-up flight, since the pipeline needs a sequence."""
+"""Scores stills, each through a short synthetic flight, since the pipeline needs a sequence."""
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
@@ -24,7 +24,7 @@ FRAMES, NOISE = 15, 1.5
 def detections_in_stills(
     pipeline: Pipeline, stills: Iterable[Frame]
 ) -> Iterator[tuple[Frame, list[Detection]]]:
-    """Each drifts 1 px a frame into its own place, where the last frame's detections are taken."""
+    """Each still moves 1 px a frame to its true position. The last frame gives the detections."""
     rng = np.random.default_rng(0)
     for position, still in enumerate(stills):
         grey = to_intensity(still.image)

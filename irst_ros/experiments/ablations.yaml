@@ -9,7 +9,7 @@ base:
   learning_rate: 0.005
   weight_decay: 0.01
   reuse: 2
-  made_up_scenes: 60
+  synthetic_scenes: 60
   validation_batches: 10
   hold_out: ["IR_AIRPLANE_04[0-3]", "IR_BIRD_02[3-5]", "IR_BIRD_04[0-2]", "IR_HELICOPTER_02[89]", "IR_HELICOPTER_030", clip18]
 variants:

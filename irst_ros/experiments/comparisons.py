@@ -64,10 +64,10 @@ def run_methods(
     return outcomes
 
 
-def absences(sequences: Mapping[str, Path]) -> Iterator[str]:
+def missing_sequences(sequences: Mapping[str, Path]) -> Iterator[str]:
     for group, names in GROUPS.items():
         if absent := [name for name in names if name not in sequences]:
-            yield f"group {group}: skipping {', '.join(absent)}, which the folder lacks"
+            yield f"group {group}: skipping {', '.join(absent)}, which is not in the folder"
 
 
 def by_group(outcomes: Outcomes) -> list[Row]:

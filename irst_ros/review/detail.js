@@ -1,4 +1,4 @@
-// The selected track: its film, its facts, and its path on the frame.
+// The selected track: its crops, its figures, and its path on the frame.
 
 const MOST_PATH_POINTS = 2000;
 let detailed;
@@ -42,7 +42,7 @@ async function showPath(track) {
     for (const [name, value] of Object.entries(attributes)) $(selector).setAttribute(name, value);
   };
   const stride = Math.ceil(boxes.length / MOST_PATH_POINTS);
-  const seen = boxes.filter((box, k) => !box.doubt && k % stride === 0);
+  const seen = boxes.filter((box, k) => !box.margin && k % stride === 0);
   // The line breaks where a still target was out of view.
   const isJoined = (box, k) => k && box.position - seen[k - 1].position < 15 * stride;
   const d = seen.map((box, k) => `${isJoined(box, k) ? "L" : "M"}${box.x} ${box.y}`).join("");

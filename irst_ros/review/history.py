@@ -17,10 +17,10 @@ from irst_ros.tracking.report import is_reported
 from irst_ros.tracking.tracks import Track, TrackState
 
 MOST_CROPS, MOST_GROUND_POINTS = 20, 32
-BOX_COLUMNS = ("frame", "position", "x", "y", "w", "h", "doubt")
-"""A track's row for each frame. From x on they are tenths of a pixel. `doubt` is how far the target
-may lie outside the box, and is 0 only where a confirmed track was seen."""
-MOST_DOUBT = 24.0
+BOX_COLUMNS = ("frame", "position", "x", "y", "w", "h", "margin")
+"""A track's row for each frame. From x on they are tenths of a pixel. `margin` is how far the
+target may lie outside the box, and is 0 only where a confirmed track was seen."""
+LARGEST_MARGIN = 24.0
 
 
 class Moment(NamedTuple):
@@ -33,7 +33,7 @@ class Moment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Facts:
+class Summary:
     track_id: int
     kind: str
     first: Moment
@@ -53,9 +53,9 @@ class Facts:
 
 @dataclass(frozen=True)
 class Reviewed:
-    facts: Facts
+    summary: Summary
     boxes: bytes
-    """Each row less the one before, as little-endian int32, column by column, in zlib's format."""
+    """Differences between rows, as little-endian int32, column by column, in zlib's format."""
     strip: bytes
     crops: int
     ground_path: list[tuple[float, float]]
@@ -80,7 +80,7 @@ class History:
         self._lowest, self._highest = math.inf, -math.inf
 
     def add(self, track: Track, moment: Moment, view: View) -> None:
-        box = (track.x, track.y, track.width, track.height, _doubt(track))
+        box = (track.x, track.y, track.width, track.height, _margin(track))
         self._boxes.extend([moment.frame, moment.position, *(round(10 * value) for value in box)])
         if not is_reported(track):
             return
@@ -88,7 +88,7 @@ class History:
             self._first, self._best = moment, track
         self._last, self._kind = moment, track.kind
         self.detections += 1
-        self._best = max(self._best, track, key=_merit)
+        self._best = max(self._best, track, key=_rank)
         self._best_score = max(self._best_score, track.score)
         self._sums += track.width, track.height, math.hypot(*track.velocity)
         if track.intensity is not None:
@@ -111,7 +111,7 @@ class History:
         peak = self._lowest if settings.input.polarity == "cold" else self._highest
         intensity = peak if math.isfinite(peak) else None
         width, height, speed = (self._sums / self.detections).tolist()
-        facts = Facts(
+        summary = Summary(
             self._best.id,
             self._kind,
             self._first,
@@ -130,16 +130,16 @@ class History:
         rows = np.array(self._boxes).reshape(-1, len(BOX_COLUMNS))
         boxes = zlib.compress(np.diff(rows, axis=0, prepend=0).T.astype("<i4").tobytes())
         path = [(float(p.point[0]), float(p.point[1])) for p in self._ground.items]
-        return Reviewed(facts, boxes, self._strip, self._strip_crops, path, self.scene)
+        return Reviewed(summary, boxes, self._strip, self._strip_crops, path, self.scene)
 
 
-def _doubt(track: Track) -> float:
+def _margin(track: Track) -> float:
     if track.state == TrackState.CONFIRMED:
         return 0.0
-    return min(1 + 2 * math.sqrt(track.covariance.diagonal()[:2].max()), MOST_DOUBT)
+    return min(1 + 2 * math.sqrt(track.covariance.diagonal()[:2].max()), LARGEST_MARGIN)
 
 
-def _merit(track: Track) -> tuple[float, float]:
+def _rank(track: Track) -> tuple[float, float]:
     is_placed = track.position is not None and track.state == TrackState.CONFIRMED
     variance = track.position.covariance.trace() if is_placed and track.position else math.inf
     return -variance, track.score

@@ -30,7 +30,7 @@ def prepare_outputs(folder: Path, sequences: list[Path]) -> None:
 def write_outputs(
     folder: Path, recordings: dict[str, Recording], errors: dict[str, str], settings: Settings
 ) -> None:
-    rows = [row_of(name, track.facts) for name, r in recordings.items() for track in r.tracks]
+    rows = [row_of(name, track.summary) for name, r in recordings.items() for track in r.tracks]
     write_with_receipt(folder / TABLE, as_csv(rows).encode(errors="replace"))
     write_with_receipt(folder / MAP, as_geojson(rows).encode())
     write_with_receipt(folder / PAGE, render_page(recordings, errors, settings))

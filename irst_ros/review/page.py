@@ -64,9 +64,9 @@ def _recording(name: str, recording: Recording, labels: Path) -> dict[str, Any]:
 
 
 def _track(recording: str, stem: str, track: Reviewed) -> dict[str, Any]:
-    known = {k: v for k, v in row_of(recording, track.facts).items() if v is not None}
+    known = {k: v for k, v in row_of(recording, track.summary).items() if v is not None}
     return known | {
-        # A mark belongs to these very boxes. Other settings give the same id to another object.
+        # A mark belongs to these exact boxes. Other settings give the same id to another object.
         "key": hashlib.sha256(os.fsencode(stem) + track.boxes).hexdigest()[:16],
         "boxes": track.boxes,
         "strip": track.strip,

@@ -20,7 +20,7 @@ from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import TrackState
 
 SCENE_SECONDS = 0.2
-"""Tracks that begin within so long of each other share a picture."""
+"""Tracks that begin within this time share a picture."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Collector:
 
     def recording(self) -> Recording:
         tracks = [h.reviewed(self._settings) for h in self._histories.values() if h.detections]
-        tracks.sort(key=lambda track: (track.facts.first.position, track.facts.track_id))
+        tracks.sort(key=lambda track: (track.summary.first.position, track.summary.track_id))
         seconds = self._seconds + self._timeline.usual_interval
         return Recording(self._path, self._frames, seconds, tracks, self._scenes)
 

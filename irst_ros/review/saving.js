@@ -8,8 +8,8 @@ const tidy = (value) => Math.round(100 * value) / 100;
 async function annotationsOf(track) {
   const [labels, ignored] = [[], []];
   for (const box of track.mark === "false" ? [] : await boxesOf(track)) {
-    const more = 2 * (IGNORE_MARGIN + box.doubt);
-    if (isTarget(track) && !box.doubt) labels.push(box);
+    const more = 2 * (IGNORE_MARGIN + box.margin);
+    if (isTarget(track) && !box.margin) labels.push(box);
     else ignored.push({ ...box, w: tidy(box.w + more), h: tidy(box.h + more) });
   }
   return { labels, ignored };
@@ -42,7 +42,7 @@ async function motArchive({ tracks }, classes) {
       const [left, top] = [tidy(x - (w - 1) / 2), tidy(y - (h - 1) / 2)];
       return [position + 1, id, left, top, w, h, 1, classes.indexOf(kind) + 1, 1];
     });
-  // A track there has one class, so the doubtful frames of a real one need an id of their own.
+  // A track there has one class, so the uncertain frames of a real one need an id of their own.
   let spareId = tracks.reduce((most, track) => Math.max(most, track.track_id), 0);
   const text = [];
   for (const track of tracks) {

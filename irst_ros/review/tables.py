@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from irst_ros.review.history import Facts
+from irst_ros.review.history import Summary
 
 Row = dict[str, Any]
 COLUMNS = (
@@ -18,22 +18,22 @@ COLUMNS = (
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def row_of(recording: str, facts: Facts) -> Row:
+def row_of(recording: str, summary: Summary) -> Row:
     """Unknown values are None."""
-    best, first, last = facts.best, facts.first, facts.last
+    best, first, last = summary.best, summary.first, summary.last
     bearing, position = best.bearing, best.position
     values = [
-        *(recording, facts.track_id, facts.kind),
+        *(recording, summary.track_id, summary.kind),
         *_rounded(3, first.seconds, last.seconds),
-        *(first.frame, last.frame, *_rounded(6, first.stamp), facts.detections),
-        *_rounded(4, facts.best_score),
-        *_rounded(2, best.x, best.y, facts.width, facts.height, facts.speed),
-        *_rounded(4, facts.intensity),
-        *_rounded(2, facts.temperature),
+        *(first.frame, last.frame, *_rounded(6, first.stamp), summary.detections),
+        *_rounded(4, summary.best_score),
+        *_rounded(2, best.x, best.y, summary.width, summary.height, summary.speed),
+        *_rounded(4, summary.intensity),
+        *_rounded(2, summary.temperature),
         *_rounded(6, *((bearing.azimuth, bearing.elevation) if bearing else [None] * 2)),
         *_rounded(3, *(position.point if position else [None] * 3)),
         *_rounded(8, *((position and position.degrees) or [None] * 2)),
-        *(int(facts.alert), "; ".join(facts.zones)),
+        *(int(summary.alert), "; ".join(summary.zones)),
     ]
     return dict(zip(COLUMNS, values, strict=True))
 

@@ -35,7 +35,7 @@ class Body:
     is_target: bool = True
     growth: Callable[[float], float] = lambda time: 1.0
     is_flyer: bool | None = True
-    """Whether one picture shows that it is in the air; None where that is open to doubt."""
+    """Whether one picture shows that it is in the air; None if that is unclear."""
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Flight:
         return self._pose(time)[1]
 
     def render(self, time: float, origin: Array = ORIGIN, margin: int = 0) -> Array:
-        """The frame at `time`. `origin` moves the window over an endless sensor, and `margin`
+        """The frame at `time`. `origin` moves the window over an unbounded sensor, and `margin`
         widens it on each side."""
         origin, shape = origin - margin, (self.shape[0] + 2 * margin, self.shape[1] + 2 * margin)
         to_picture, to_ground = self._pose(time)

@@ -48,7 +48,7 @@ class BurntIn:
         if self._shadow:
             image *= 1 - np.roll(mask, (1, 1), (0, 1))
         ink: Array | float = self._ink
-        if self._flips:  # black on what is bright, and so restless where the scene is in between
+        if self._flips:  # black on what is bright, so it flickers on medium grey
             ink = 255.0 * (cv2.blur(image, (3, 3)) < np.median(image[::8, ::8]) + self._bias)
         image += (ink - image) * mask
         if self.data_rows and not origin[1]:

@@ -30,6 +30,8 @@ class Scene:
     """By picture, the boxes of movers that are neither targets nor clutter."""
     objects: dict[str, Array] = field(default_factory=dict)
     """By class, the boxes of a still's labelled objects."""
+    focus: Array = field(default_factory=lambda: NO_TARGETS)
+    """If there are any, every training crop shows one of these boxes."""
     clutter: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -66,7 +68,7 @@ def on_8_bit_scale(image: Array, like: Array | None = None) -> Array:
 
 
 def make_scene(rng: np.random.Generator, side: int = 640, sky: float | None = None) -> Scene:
-    """A made-up landscape whose top `sky` share is sky; random where not given."""
+    """A synthetic landscape whose top `sky` share is sky; random where not given."""
     sky = rng.choice([0.0, 0.0, 0.5, 0.7, 1.2, 1.2]) if sky is None else sky
     rows = np.arange(side)[:, None] / side
     ridge = sky + 0.03 * fractal(rng, side, 1.0)[0] + 0.004 * fractal(rng, side, 0.2)[0]
@@ -77,7 +79,7 @@ def make_scene(rng: np.random.Generator, side: int = 640, sky: float | None = No
 
 
 def as_clouds(rng: np.random.Generator, still: Scene) -> Scene:
-    """A still without its details passes for an overcast sky, in more forms than noise has."""
+    """A blurred still looks like an overcast sky, and has more variety than noise."""
     picture = still.pictures[0]
     small = cv2.resize(picture, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(

@@ -67,7 +67,7 @@ class Silhouette:
 
 
 def cut_out(picture: Array, box: Array, clearance: float = 5.0) -> Array | None:
-    """A real target's shade, if it is whole and stands clear against a plain background."""
+    """A real target's intensity from 0 to 1, if it is whole and on a plain background."""
     x, y, width, height = box
     size = round(1.6 * width) + 6, round(1.6 * height) + 6
     if not (size[0] / 2 < x < picture.shape[1] - size[0] / 2 and y > size[1] / 2):

@@ -92,11 +92,11 @@ def lawn_mower(
             )
 
 
-def disturbed(pose: Pose, doubt: GroundSettings, rng: np.random.Generator) -> Pose:
-    """With errors as large as the settings say."""
+def disturbed(pose: Pose, errors: GroundSettings, rng: np.random.Generator) -> Pose:
+    """The pose with random errors, of the deviations in the settings."""
     assert pose.position is not None
-    turn = Rotation.from_rotvec(rng.normal(0, math.radians(doubt.attitude_deviation), 3))
-    shift = rng.normal(0, [*[doubt.position_deviation] * 2, doubt.height_deviation])
+    turn = Rotation.from_rotvec(rng.normal(0, math.radians(errors.attitude_deviation), 3))
+    shift = rng.normal(0, [*[errors.position_deviation] * 2, errors.height_deviation])
     return Pose(turn.as_matrix() @ pose.rotation, pose.position + shift)
 
 

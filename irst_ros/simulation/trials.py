@@ -1,4 +1,4 @@
-"""Simulated flights of the kinds that are hard, to validate and to measure on."""
+"""Simulated flights of difficult kinds, for validation and measurement."""
 
 import functools
 import itertools
@@ -54,7 +54,7 @@ def trial(kind: str, seed: int, ground: Scene | None = None) -> Trial:
 def _flight(
     seed: int, scene: Scene | float, size: tuple[int, int] = SMALL, speed: float = 1.0
 ) -> Flight:
-    """Over a still, or over a made-up landscape with that share of sky."""
+    """Over a still, or over a synthetic landscape with that share of sky."""
     if not isinstance(scene, Scene):
         scene = make_scene(np.random.default_rng(seed), round(1.4 * max(size)), scene)
     return Scenario(*size, targets=0, seed=seed, camera_speed=speed).flight(scene)

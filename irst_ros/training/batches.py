@@ -1,5 +1,6 @@
 """Streams of training batches, made in background processes."""
 
+import copy
 import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,26 +20,43 @@ from irst_ros.training.tasks import Sample, Task
 
 Batch = list[Tensor]
 SampleMaker = Callable[[np.random.Generator, int], Sample]
+Pool = list[tuple[Scene, float]]
+"""Scenes, each with its relative chance of being drawn."""
 REPLAY_SAMPLES = 4096
 
 
 def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
     pools = [
-        (scenes.stills, recipe.still_share),
-        (scenes.footage, recipe.footage_share),
-        (scenes.made_up, recipe.made_up_share),
+        (_by_area(scenes.stills), recipe.still_share),
+        (_by_area(scenes.footage), recipe.footage_share),
+        (_by_area(scenes.synthetic), recipe.synthetic_share),
+        (_by_class(scenes.stills, task.new_classes), recipe.new_class_share),
     ]
-    chances = np.concatenate([share * _by_area(pool) for pool, share in pools])
-    everything = [scene for pool, _ in pools for scene in pool]
+    everything, chances = [], []
+    for pool, share in pools:
+        total = sum(weight for _, weight in pool)
+        everything += [scene for scene, _ in pool]
+        chances += [share * weight / total for _, weight in pool]
     # No lambda may be in it: from Python 3.14 it is pickled to reach the workers.
-    shares = chances / chances.sum()
+    shares = np.array(chances) / sum(chances)
     return functools.partial(_draw, task.sample, everything, shares, scenes.cut_outs)
 
 
-def _by_area(scenes: list[Scene]) -> Array:
-    """A camera with larger frames and longer clips has more to teach."""
-    areas = np.array([scene.pictures[0].size * len(scene.pictures) for scene in scenes], float)
-    return areas / max(areas.sum(), 1)
+def _by_area(scenes: list[Scene]) -> Pool:
+    """A camera with larger frames and longer clips is drawn more often."""
+    return [(scene, scene.pictures[0].size * len(scene.pictures)) for scene in scenes]
+
+
+def _by_class(stills: list[Scene], classes: Iterable[str]) -> Pool:
+    """The stills that show each class. A class's weight is the square root of its count."""
+    pool: Pool = []
+    for name in classes:
+        showing = [copy.copy(still) for still in stills if name in still.objects]
+        count = sum(len(still.objects[name]) for still in showing)
+        for still in showing:
+            still.focus = still.objects[name]
+            pool.append((still, len(still.focus) / count**0.5))
+    return pool
 
 
 def _draw(
@@ -59,7 +77,7 @@ class SeededSamples(Dataset[list[Sample]]):
         self.make, self.recipe, self.reuse, self.seeds = make, recipe, reuse, seeds
 
     def shape_at(self, step: int) -> tuple[int, int]:
-        """The batch's size, and its windows' side."""
+        """The batch's size, and the side of its crops."""
         every, batch, side = self.recipe.wide_every, self.recipe.batch, self.recipe.crop
         return (max(batch // 4, 2), 2 * side) if every and step % every == 1 else (batch, side)
 

@@ -18,10 +18,10 @@ SHAPED_PIXELS = 7.0
 RECOGNISABLE_PIXELS = 40.0
 """From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
 ENHANCED_SHARE = 0.55
-"""Without these, the network learns that what looks drawn is a target, and what looks real not."""
+"""Without these, the network learns to detect only objects that look synthetic."""
 
 
-class _Backdrop:
+class _Background:
     """What frame 0 shows before any body is drawn."""
 
     def __init__(self, flight: Flight, noise: float) -> None:
@@ -53,7 +53,7 @@ class _Backdrop:
         return bool(sky[row, column])
 
     def is_ground(self, x: int, y: int) -> bool:
-        """Whether anyone would see that this is no sky. In footage, texture may be cloud."""
+        """Whether this place is clearly ground. In footage, texture may be cloud."""
         is_bare = self._wide[y, x] < 1.2 * self._grain + 0.3
         return self._flight.scene.sky is not None and not (is_bare or self.is_sky(x, y))
 
@@ -65,13 +65,13 @@ class _Backdrop:
 def add_bodies(
     rng: np.random.Generator, flight: Flight, noise: float, cut_outs: Sequence[Array]
 ) -> None:
-    side, backdrop = flight.shape[0], _Backdrop(flight, noise)
+    side, background = flight.shape[0], _Background(flight, noise)
     blur = rng.uniform(0.4, 0.62) if rng.random() < 0.6 else rng.uniform(0.6, 1.2)
     taken = flight.targets(0)
     targets = rng.choice([0, 1, 2, 3, 4] if flight.scene.is_still else [0, 0, 1, 2, 3])
     group = (
         rng.integers(3, 11)
-        if rng.random() < (0.35 if backdrop.is_sky(side // 2, side // 2) else 0.04)
+        if rng.random() < (0.35 if background.is_sky(side // 2, side // 2) else 0.04)
         else 0
     )
     leader: Body | None = None
@@ -83,28 +83,28 @@ def add_bodies(
         if leader is not None and len(taken) and rng.random() < 0.5:  # wing to wing
             start = (taken[-1, :2] + rng.normal(0, 0.7 * size + 4, 2)).clip(0, side - 1)
         elif size > RECOGNISABLE_PIXELS and not group and rng.random() < 0.3:  # across a skyline
-            start = backdrop.busiest(rng.uniform(0.1 * side, 0.9 * side, (6, 2)))
+            start = background.busiest(rng.uniform(0.1 * side, 0.9 * side, (6, 2)))
         x, y = start.astype(int)
         apart, clear = (0.25, 3) if group else (0.4, 6)
         if (np.abs(taken[:, :2] - start) < apart * (taken[:, 2:] + size) + clear).all(1).any():
             continue
-        floor, on_sky = backdrop.floor(x, y), backdrop.is_sky(x, y)
+        floor, on_sky = background.floor(x, y), background.is_sky(x, y)
         if leader is not None:
             peak = max(abs(leader.peak(0)), 6 * floor) * np.sign(leader.peak(0))
             flicker = _flicker(rng, peak * rng.uniform(0.7, 1.2))
             body = Body(leader.sprite, start, leader.path, flicker)
             body.is_flyer = leader.is_flyer if on_sky else None
         elif group or index < targets:
-            body = _target(rng, flight, size, blur, start, backdrop, cut_outs)
+            body = _target(rng, flight, size, blur, start, background, cut_outs)
             leader = body if group else None
         elif rng.random() < 0.015 and not on_sky:
             body = _fire(rng, start, blur)
         elif on_sky and rng.random() < 0.3:
             body = _cloud(rng, start, blur, floor)
-        elif rng.random() < 0.12 or (backdrop.is_ground(x, y) and not flight.layers):
+        elif rng.random() < 0.12 or (background.is_ground(x, y) and not flight.layers):
             # A hot spot at rest is a hovering target against the sky, and clutter on the ground.
             sprite: Sprite | Silhouette = Sprite(rng, min(size, 30) / 2, blur)
-            if not backdrop.is_ground(x, y) or rng.random() < 0.15:
+            if not background.is_ground(x, y) or rng.random() < 0.15:
                 sprite = Silhouette(rng, log_uniform(rng, 12, 36), blur, draw_fixture(rng))
                 if rng.random() < ENHANCED_SHARE / 2:
                     sprite.enhance(rng)
@@ -113,7 +113,7 @@ def add_bodies(
         else:
             continue
         size = size if body.is_target else body.sprite.size
-        room = 255 - backdrop.image[y, x] if body.peak(0) > 0 else backdrop.image[y, x]
+        room = 255 - background.image[y, x] if body.peak(0) > 0 else background.image[y, x]
         if (
             room > (6 if size < 25 else 2) * floor or not body.is_target
         ):  # or it would be clipped away
@@ -128,7 +128,7 @@ def _random_size(rng: np.random.Generator, side: int) -> float:
 
 
 def _fire(rng: np.random.Generator, start: Array, blur: float) -> Body:
-    """No flyer, but far hotter than the scene, and restless at its edge."""
+    """Not a target, but far hotter than the scene, with a flickering edge."""
     sprite = Sprite(rng, rng.uniform(35, 70), blur, hardness=log_uniform(rng, 2, 40))
     peak, still = log_uniform(rng, 200, 8000), Wander(rng, (0, 1))
     return Body(sprite, start, still, _flicker(rng, peak), False, _flicker(rng, 1.0))
@@ -147,13 +147,13 @@ def _target(
     size: float,
     blur: float,
     start: Array,
-    backdrop: _Backdrop,
+    background: _Background,
     cut_outs: Sequence[Array],
 ) -> Body:
     sprite: Sprite | Silhouette
     place = start.astype(int)
-    floor, on_sky = backdrop.floor(*place), backdrop.is_sky(*place)
-    is_flyer = on_sky or (False if size < SHAPED_PIXELS and backdrop.is_ground(*place) else None)
+    floor, on_sky = background.floor(*place), background.is_sky(*place)
+    is_flyer = on_sky or (False if size < SHAPED_PIXELS and background.is_ground(*place) else None)
     if size < SHAPED_PIXELS or (size < 45 and rng.random() < 2.5 / size**0.7):
         sprite = Sprite(rng, size, blur)
         is_flyer = None if sprite.is_wisp else is_flyer

@@ -1,4 +1,4 @@
-"""Chooses which classes of the labels a run learns by name."""
+"""Chooses which classes of the labels a run trains."""
 
 import logging
 
@@ -15,8 +15,8 @@ from irst_ros.training.tasks import starting_architecture
 
 logger = logging.getLogger(__name__)
 
-NOT_LEARNT = (*IGNORED_CLASSES, "hot_spot")
-"""Hot spots are found by their heat alone."""
+NOT_TRAINED = (*IGNORED_CLASSES, "hot_spot")
+"""Hot spots are found by their temperature, without a network."""
 
 
 def with_classes(recipe: Recipe, sources: list[Source]) -> Recipe:
@@ -24,29 +24,31 @@ def with_classes(recipe: Recipe, sources: list[Source]) -> Recipe:
     if recipe.network != "detector":
         return recipe
     architecture = starting_architecture(recipe)
-    labelled = {kind for source in sources for kind in source.learnt_classes()}
+    labelled = {kind for source in sources for kind in source.training_classes()}
     if recipe.classes == "labelled":
-        own = {kind for s in sources if not s.is_backdrop for kind in s.learnt_classes()}
-        names = sorted(kind for kind in own if not is_plain(kind) and kind not in NOT_LEARNT)
-        for name in [name for name in names if _obstacle(name, architecture)]:
-            logger.warning("not learning '%s' as a class: %s", name, _obstacle(name, architecture))
+        own = {kind for s in sources if not s.is_background for kind in s.training_classes()}
+        names = sorted(kind for kind in own if not is_plain(kind) and kind not in NOT_TRAINED)
+        for name in [name for name in names if _why_not_trainable(name, architecture)]:
+            logger.warning(
+                "not learning '%s' as a class: %s", name, _why_not_trainable(name, architecture)
+            )
             names.remove(name)
     else:
         names = sorted({class_name(name) for name in recipe.classes} - {TARGET})
     for name in names:
         if name not in labelled:
             others = ", ".join(sorted(labelled)) or "none"
-            raise InputError(f"no label that is learnt has the class '{name}'; they have {others}")
-        if obstacle := _obstacle(name, architecture):
-            raise InputError(f"cannot learn '{name}' as a class: {obstacle}")
+            raise InputError(f"no training label has the class '{name}'; they have {others}")
+        if reason := _why_not_trainable(name, architecture):
+            raise InputError(f"cannot learn '{name}' as a class: {reason}")
     share = recipe.still_share
     if names:
         logger.info("learning the classes %s", ", ".join(names))
-        share = max(share, recipe.footage_share)  # only stills teach a class
+        share = max(share, recipe.footage_share)  # only stills train a class
     return recipe.model_copy(update={"classes": names, "still_share": share})
 
 
-def _obstacle(name: str, architecture: Architecture) -> str:
+def _why_not_trainable(name: str, architecture: Architecture) -> str:
     if not architecture.has_verifier:
         return "only weights with a verifier have classes; leave out --from"
     try:

@@ -1,4 +1,4 @@
-"""This process's place among those that torchrun started."""
+"""This process's rank and device, when torchrun starts several."""
 
 import os
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Cluster:
     size: int
     device: torch.device
     cores: int
-    """This process's share of its machine's."""
+    """The number of CPU cores that this process may use."""
 
     @classmethod
     def join(cls) -> "Cluster":
@@ -42,7 +42,7 @@ class Cluster:
     def sampling_processes(self) -> int:
         return max(self.cores - 1 if self.device.type == "cuda" else self.cores // 2, 1)
 
-    def leaders(self, value: Value) -> Value:
+    def broadcast(self, value: Value) -> Value:
         """The value that the leader passed."""
         shared = [value]
         if self.size > 1:

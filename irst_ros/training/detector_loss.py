@@ -14,7 +14,8 @@ from irst_ros.detection.network.paper import PaperNetwork
 from irst_ros.training import losses
 from irst_ros.training.verifier_loss import VerifierLoss
 
-# Windows hold far more targets for their area than real frames do. A proposer may be generous.
+# Crops are far denser in targets than real frames. A proposer's false alarms cost less, since the
+# verifier removes them.
 BACKGROUND_WEIGHT, PROPOSER_BACKGROUND_WEIGHT = 2.0, 1.0
 CLASS_HIT_WEIGHT = 3.5
 """A class has few examples, and shares the proposer's few channels."""
@@ -22,10 +23,10 @@ VERIFIER_WEIGHT = 15.0
 
 
 class DetectorLoss:
-    def __init__(self, heatmap_loss: str, taught: Sequence[bool] = ()) -> None:
-        """A class that is not `taught` has no labels, so their absence must not unteach it."""
-        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss(taught)
-        self._heatmaps = [0, *itertools.compress(itertools.count(6), taught)]
+    def __init__(self, heatmap_loss: str, trained: Sequence[bool], new_classes: int) -> None:
+        """A class that is not `trained` has no labels, so it is left out of the loss."""
+        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss(trained, new_classes)
+        self._heatmaps = [0, *itertools.compress(itertools.count(6), trained)]
 
     def __call__(
         self,
@@ -65,11 +66,11 @@ class DetectorLoss:
 
 def _run_fast(network: FastNetwork, planes: Tensor) -> tuple[Tensor, Tensor]:
     history = planes[:, : network.coverage.in_channels]
-    if not network.is_narrow:  # its encoder is so local that it may follow the warp
+    if not network.is_narrow:  # its encoder is local, so it can run after the warp
         cached = network.encode(history.nan_to_num().flatten(0, 1)[:, None])
         history = torch.where(is_seen(history), cached.reshape(history.shape), torch.nan)
     prediction, detail = network(planes[:, -1:], history)
-    # The estimator is tiny, and learns enough from a little of each batch.
+    # The estimator is tiny, and learns enough from a small part of each batch.
     rough, current = history[:1, 2:4, :96, :96].detach(), detail[:1, :, :96, :96].detach()
     with torch.autocast(planes.device.type, enabled=False):
         refined = network.estimator(rough, current)

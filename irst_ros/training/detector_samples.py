@@ -78,7 +78,8 @@ class DetectorSamples:
         self, rng: np.random.Generator, flight: Flight, ages: list[float], level: float, out: Array
     ) -> None:
         architecture, centre = self.architecture, centre_of(flight.shape)
-        # Following the ground stands for the middle of a large frame; not following, its edge.
+        # In the middle of a large frame, older frames cover the whole crop. Near an edge they
+        # may not.
         follows = architecture.geometric and rng.random() < 0.85
         registration = _Registration(rng, flight)
         level_drift = log_uniform(rng, 0.01, 0.25)

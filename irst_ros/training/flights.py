@@ -39,7 +39,7 @@ def random_flight(
     still_camera = untouched or rng.random() < 0.25
     speed = 0.0 if still_camera else log_uniform(rng, 0.03, 12 if scene.is_still else 2)
     shake = speed * log_uniform(rng, 0.05, 0.6)
-    # Stop and go leaves some frames sharp and others smeared.
+    # Jerky motion leaves some frames sharp and others smeared.
     jerks = log_uniform(rng, 2, 12) if scene.is_still and rng.random() < 0.15 else 0.0
     noise = log_uniform(rng, 0.2, 4) if scene.is_still else log_uniform(rng, 0.2, 2)
     defects = log_uniform(rng, 1e-4, 1e-3) if rng.random() < 0.2 else 0.0
@@ -133,15 +133,17 @@ def _random_view(
     elif not untouched:
         linear = linear * log_uniform(rng, 0.45, 2) * (128 / side) ** 0.7
     reach = np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, centre_of(shape))
-    # Empty sky teaches little, so footage is mostly cropped where it is busy.
+    # Empty sky is easy, so most crops of footage are taken where there is texture.
     tries = rng.uniform(0, 2 * centre_of(shape), (1 if scene.is_still else rng.integers(1, 5), 2))
-    centre = max(tries, key=lambda at: _busyness(scene.pictures[picture], at))
+    centre = max(tries, key=lambda at: _texture(scene.pictures[picture], at))
     labelled = np.vstack(
         [scene.targets[picture], *(scene.objects.get(k, NO_TARGETS) for k in classes)]
     )
     aims = labelled[:, :2] if rng.random() < 0.45 else np.empty((0, 2))
     if at_hot_spot:
         aims = scene.hot_spots
+    if len(scene.focus):
+        aims = scene.focus[:, :2]
     if len(aims):
         centre = aims[rng.integers(len(aims))] + rng.uniform(-0.8, 0.8, 2) * reach
     view = np.eye(3)
@@ -152,6 +154,6 @@ def _random_view(
     return np.round(view) if untouched else view
 
 
-def _busyness(picture: Array, centre: Array) -> float:
+def _texture(picture: Array, centre: Array) -> float:
     patch = cv2.getRectSubPix(picture, (48, 48), tuple(centre))
     return cv2.norm(patch[2:], patch[:-2], cv2.NORM_L1)

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -16,12 +15,11 @@ from irst_ros.imaging.motion import MotionEstimator
 from irst_ros.io.frame import Frame, Sequence
 from irst_ros.io.label_classes import is_plain
 from irst_ros.io.labels import Label, Labels
-from irst_ros.io.truth import Choices
 from irst_ros.settings import InputSettings
 from irst_ros.simulation.scenes import NO_TARGETS, Scene, make_scene, on_8_bit_scale
 from irst_ros.simulation.silhouettes import cut_out
 from irst_ros.training.recipe import Recipe
-from irst_ros.training.sources import Source, open_sources
+from irst_ros.training.sources import Source
 
 POINT_BOX = 7.0
 CUT_OUT_EVERY, CUT_OUT_PIXELS = 15, 8
@@ -33,41 +31,32 @@ MEMORY_BYTES = 8 * 2**30
 class Scenes:
     stills: list[Scene] = field(default_factory=list)
     footage: list[Scene] = field(default_factory=list)
-    made_up: list[Scene] = field(default_factory=list)
+    synthetic: list[Scene] = field(default_factory=list)
     cut_outs: list[Array] = field(default_factory=list)
     """The footage's larger targets, to draw into other scenes."""
 
 
 @dataclass
 class TrainingData:
-    learnt: Scenes = field(default_factory=Scenes)
+    training: Scenes = field(default_factory=Scenes)
     held_out: Scenes = field(default_factory=Scenes)
-
-
-def load_data(
-    recipe: Recipe,
-    paths: list[Path],
-    settings: InputSettings | None = None,
-    choices: Choices | None = None,
-) -> Iterator[TrainingData]:
-    return load_sources(recipe, open_sources(recipe, paths, choices or Choices()), settings)
 
 
 def load_sources(
     recipe: Recipe, sources: list[Source], settings: InputSettings | None = None
 ) -> Iterator[TrainingData]:
-    """Gives the data after each source, for a progress bar; it is whole from the last one on."""
+    """Yields the data after each source, for a progress bar. The last value is complete."""
     data, settings = TrainingData(), settings or InputSettings()
     rng = np.random.default_rng(recipe.seed)
-    data.learnt.made_up = [make_scene(rng) for _ in range(recipe.made_up_scenes)]
-    data.held_out.made_up = [make_scene(rng) for _ in range(1 + recipe.made_up_scenes // 20)]
+    data.training.synthetic = [make_scene(rng) for _ in range(recipe.synthetic_scenes)]
+    data.held_out.synthetic = [make_scene(rng) for _ in range(1 + recipe.synthetic_scenes // 20)]
     yield data
     stills = sum(source.sequence.length for source in sources if source.is_stills)
     for source in sources:
         if source.is_stills:
             _add_stills(data, source, stills, settings, recipe.named_classes)
         else:
-            part = data.learnt if source.held_out_from is None else data.held_out
+            part = data.training if source.held_out_from is None else data.held_out
             for clip in _clips(source.sequence, MEMORY_BYTES // len(sources)):
                 scene, examples = _footage(clip, source.labels, settings, recipe.named_classes)
                 part.footage.append(scene)
@@ -79,28 +68,30 @@ def load_sources(
 def _add_stills(
     data: TrainingData, source: Source, total: int, settings: InputSettings, classes: list[str]
 ) -> None:
-    """Evenly spaced ones, if the `total` of all sources would not fit in memory."""
+    """Adds only evenly spaced stills, if the `total` of all sources would not fit in memory."""
     labels, first = source.labels, source.held_out_from
     for position, frame in enumerate(source.sequence):
         picture = on_8_bit_scale(frame.image)
         if position % math.ceil(total * picture.nbytes / MEMORY_BYTES):
             continue
-        if settings.polarity == "cold" and not source.is_backdrop:
+        if settings.polarity == "cold" and not source.is_background:
             picture = 255 - picture
-        here, unsure = labels.get(frame.number, []), labels.ignored.get(frame.number, [])
+        here, ignore_boxes = labels.get(frame.number, []), labels.ignored.get(frame.number, [])
         plain = [t for t in here if is_plain(t.kind) and t.kind not in classes]
         scene = _still(
-            picture, [t for t in here + unsure if t.kind], [t for t in unsure if not t.kind]
+            picture,
+            [t for t in here + ignore_boxes if t.kind],
+            [t for t in ignore_boxes if not t.kind],
         )
         scene.targets = [np.array([_tight_box(picture, t) for t in plain]).reshape(-1, 4)]
-        part = data.learnt if first is None or position < first else data.held_out
+        part = data.training if first is None or position < first else data.held_out
         part.stills.append(scene)
-        if source.is_backdrop:
-            part.cut_outs += stand_ins(scene)
+        if source.is_background:
+            part.cut_outs += _person_cut_outs(scene)
 
 
-def stand_ins(still: Scene) -> Iterator[Array]:
-    """Some of its people, on their sides. In the sky they teach that the place makes a flyer."""
+def _person_cut_outs(still: Scene) -> Iterator[Array]:
+    """Some people, rotated, to draw into the sky. There any real shape is a flying target."""
     for box in still.objects.get("person", NO_TARGETS)[::2]:
         if (
             box[2:].max() >= CUT_OUT_PIXELS
@@ -109,10 +100,10 @@ def stand_ins(still: Scene) -> Iterator[Array]:
             yield np.ascontiguousarray(np.rot90(shade, shade.shape[0] > shade.shape[1]))
 
 
-def _still(picture: Array, objects: list[Label], unsure: list[Label]) -> Scene:
+def _still(picture: Array, objects: list[Label], ignore_boxes: list[Label]) -> Scene:
     kinds = dict.fromkeys(label.kind for label in objects)
     boxes = {kind: np.array([_box(t) for t in objects if t.kind == kind]) for kind in kinds}
-    ignored = {0: np.array([*map(_box, unsure)])} if unsure else {}
+    ignored = {0: np.array([*map(_box, ignore_boxes)])} if ignore_boxes else {}
     return Scene([picture], sky=np.zeros(picture.shape, bool), ignored=ignored, objects=boxes)
 
 
@@ -141,7 +132,7 @@ def _clips(sequence: Sequence, budget: int) -> Iterator[Iterable[Frame]]:
 def _footage(
     clip: Iterable[Frame], labels: Labels, settings: InputSettings, classes: list[str]
 ) -> tuple[Scene, list[Scene]]:
-    """The clip, and some of its frames as stills, which is how classes are learnt."""
+    """The clip, and some of its frames as stills, because only stills train a class."""
     first = next(frames := iter(clip))
     rows, columns = crop_window(settings, first.image.shape[:2])
     like, left, top = first.image[rows, columns], columns.start, rows.start
@@ -158,16 +149,16 @@ def _footage(
         pictures.append(picture)
         motion = estimator.update(front_end(picture.astype(np.float32)))
         to_first.append(to_first[-1] @ motion.to_previous)
-        here, unsure = (
+        here, ignore_boxes = (
             [replace(t, x=t.x - left, y=t.y - top) for t in boxes.get(frame.number, [])]
             for boxes in (labels, labels.ignored)
         )
         targets.append(np.array([_tight_box(picture, label) for label in here]).reshape(-1, 4))
-        if unsure:
-            ignored[index] = np.array([(b.x, b.y, b.width, b.height) for b in unsure])
+        if ignore_boxes:
+            ignored[index] = np.array([(b.x, b.y, b.width, b.height) for b in ignore_boxes])
         if index >= due and (named := [label for label in here if label.kind in classes]):
-            # They are targets in the footage, so its stills must not teach that they are not.
-            examples.append(_still(picture, named, here + unsure))
+            # All labels are targets in the footage, so they must not be negatives in its stills.
+            examples.append(_still(picture, named, here + ignore_boxes))
             due = index + EXAMPLE_EVERY
     return Scene(pictures, to_first[1:], targets, ignored=ignored), examples
 

@@ -17,17 +17,17 @@ TARGET, IGNORED, IGNORED_STILL = 0, -1, -2
 IGNORED_CLASSES = ("ignore", "bicycle")
 """A rider is seldom labelled apart from the bicycle."""
 KIND, MOVES, FLIES = 5, 6, 7
-"""Columns of an object's row. The last two are 1, 0, or -1 for "not judged"."""
+"""Columns of an object's row. The last two are 1, 0, or -1 for "left out of the loss"."""
 DARK_HOVERING_PIXELS, WIDE_PIXELS = 8.0, 25.0
 LEAST_PROMINENCE = 6.0
 STILL_CHANGE, MOVED_CHANGE = 0.12, 0.5
-"""How much of a real target differs from an older frame, since its labels are too rough to tell."""
+"""How much of a real target differs from an older frame. Labels are too coarse to show motion."""
 
 
 def objects_of(
     flight: Flight, planes: Array, history: float, architecture: Architecture, sign: int
 ) -> Array:
-    """Rows of x, y, width, height, sign, kind and two answers, for what is in or near the frame.
+    """Rows of x, y, width, height, sign, kind, MOVES and FLIES, for what is in or near the frame.
 
     `planes` are the sample's, before a `sign` of -1 turns it into black-hot video.
     """
@@ -49,9 +49,10 @@ def objects_of(
             found = flight.in_frame(found, 0)
             shown = _kind_under_layers(flight, found, kind, min(kind, IGNORED_STILL * (kind > 0)))
             answers = np.full((len(found), 2), -(kind == IGNORED))
-            rows.append(np.column_stack([found, np.full(len(found), sign), shown, answers]))
+            signs = [sign * (_polarity(box, planes[-1]) if kind > TARGET else 1) for box in found]
+            rows.append(np.column_stack([found, signs, shown, answers]))
     objects = np.vstack(rows).astype(np.float32)
-    if not architecture.has_verifier:  # it is for hot targets only
+    if not architecture.has_verifier:  # one stage finds hot targets only
         objects = objects[objects[:, 4] > 0]
     beyond = np.abs(objects[:, :2] - (flight.shape[0] - 1) / 2) - flight.shape[0] / 2
     return objects[(beyond < objects[:, 2:4] / 2 + 3).all(1)]
@@ -73,20 +74,29 @@ def _drawn(body: Body, box: Array, planes: Array, history: float, sign: int) -> 
     return sign * own_sign, TARGET if 1 in (moves, flies) else IGNORED, moves, flies
 
 
-def _real(box: Array, planes: Array) -> tuple[int, int]:
+def _inside(box: Array, planes: Array) -> Array:
     x, y, width, height = box.tolist()
     rows, columns = (
         slice(max(round(c - s / 2), 0), max(round(c + s / 2) + 1, 0))
         for c, s in ((y, height), (x, width))
     )
-    now, *older = planes[::-1, rows, columns]
+    return planes[..., rows, columns]
+
+
+def _polarity(box: Array, conditioned: Array) -> int:
+    """-1 for an object that is colder than its background, as a parked car often is."""
+    return -1 if _inside(box, conditioned).sum() < 0 else 1
+
+
+def _real(box: Array, planes: Array) -> tuple[int, int]:
+    now, *older = _inside(box, planes)[::-1]
     change = np.nan_to_num(np.abs(now - older)).sum((1, 2)).max() / (np.abs(now).sum() + 1e-6)
     moves = 1 if change > MOVED_CHANGE else 0 if change < STILL_CHANGE else -1
     return moves, 1 if _is_visible(planes[-1:], box, 1) else -1
 
 
 def _is_visible(views: Iterable[Array], box: Array, sign: int) -> bool:
-    """Codecs, clipping and bad alignment erase some targets, which would then teach guessing."""
+    """Codecs, clipping and bad alignment erase some targets, which then cannot be learned."""
     x, y, width, height = box.tolist()
     return max(width, height) > WIDE_PIXELS or any(
         not is_inside(box[:2], view.shape)
@@ -107,17 +117,17 @@ def label_maps(objects: Array, side: int, architecture: Architecture) -> Array:
     """Maps (channels, cells, cells) like the two-stage network's prediction.
 
     A heatmap is 1 at the cells of an object's centre, falls off as a Gaussian around them, and is
-    -1 where it is not judged.
+    -1 where it is left out of the loss.
     """
     stride = architecture.stride
     cells = np.arange(side // stride) * stride + (stride - 1) / 2
     maps = np.zeros((6 + len(architecture.classes), len(cells), len(cells)), np.float32)
-    unjudged, nearest = np.zeros(maps.shape, bool), np.zeros(maps.shape[1:])
+    masked, nearest = np.zeros(maps.shape, bool), np.zeros(maps.shape[1:])
     for x, y, width, height, sign, kind, *_ in objects.tolist():
         dx, dy = np.broadcast_arrays(x - cells, (y - cells)[:, None])
         body = (np.abs(dx) < width / 2 + stride) & (np.abs(dy) < height / 2 + stride)
-        unjudged[6:] |= body & (kind <= TARGET)
-        unjudged[0] |= body & (kind != TARGET)  # the verifier tells a person from a hovering drone
+        masked[6:] |= body & (kind <= TARGET)
+        masked[0] |= body & (kind != TARGET)  # the verifier tells a person from a hovering drone
         if kind < TARGET:
             continue
         sigma_x, sigma_y = 2 + width / 8, 2 + height / 8
@@ -131,5 +141,5 @@ def label_maps(objects: Array, side: int, architecture: Architecture) -> Array:
         own, nearest = heat > nearest, np.maximum(heat, nearest)
         maps[1:3, own] = dx[own] / stride, dy[own] / stride
         maps[3:6, own] = np.array([[np.log(width)], [np.log(height)], [sign]])
-    maps[unjudged & (maps < 0.3)] = -1
+    maps[masked & (maps < 0.3)] = -1
     return maps

@@ -1,7 +1,6 @@
 """The training loop."""
 
 import io
-import json
 import logging
 import math
 from collections.abc import Iterator
@@ -13,13 +12,14 @@ import torch
 from torch import Tensor, nn
 
 from irst_ros.errors import InputError
-from irst_ros.files import validated, write_atomically
+from irst_ros.files import write_atomically
 from irst_ros.models.modules import reduced_precision, tensors_of
 from irst_ros.models.weights import read_weights, write_weights
+from irst_ros.training.average import WeightAverage
 from irst_ros.training.batches import Batch, sample_maker, training_batches, validation_batches
 from irst_ros.training.cluster import Cluster
 from irst_ros.training.footage import TrainingData
-from irst_ros.training.optimizer import Muon, suits_muon
+from irst_ros.training.optimizer import learning_rate, optimizers_for
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.tasks import Task, task_for
 
@@ -31,21 +31,22 @@ class Progress:
     step: int
     loss: float
     validation_loss: float | None = None
-    """Given at checkpoints, to the leader."""
+    """Only at checkpoints, and only in the leader process."""
 
 
 class _Objective(nn.Module):
     """The whole loss as one forward call, which is what DistributedDataParallel wraps."""
 
-    def __init__(self, task: Task, device: torch.device) -> None:
+    def __init__(self, network: nn.Module, task: Task, device: torch.device) -> None:
         super().__init__()
-        self.network = task.build().to(device)
-        self._loss, self._device = task.loss, device
+        self.network, self._loss, self._device = network, task.loss, device
         # On a CPU, a 3D convolution's gradients are often not finite in bfloat16.
-        self._halves_on_cpu = not any(isinstance(m, nn.Conv3d) for m in self.network.modules())
+        self._allows_bfloat16_on_cpu = not any(
+            isinstance(m, nn.Conv3d) for m in self.network.modules()
+        )
 
     def forward(self, batch: Batch) -> Tensor:
-        with reduced_precision(self._device, self._halves_on_cpu):
+        with reduced_precision(self._device, self._allows_bfloat16_on_cpu):
             return self._loss(self.network, *(tensor.to(self._device) for tensor in batch))
 
 
@@ -58,24 +59,17 @@ class Trainer:
         self.cluster = Cluster.join()
         torch.manual_seed(recipe.seed)
         self._task = task_for(recipe)
-        self._objective = _Objective(self._task, self.cluster.device)
-        self.network = self._objective.network
+        self.network = self._task.build().to(self.cluster.device)
+        _freeze(self.network, recipe)
+        self._average = WeightAverage(self.network, recipe.average_share * recipe.steps)
         if recipe.compile:
             for module in (self.network, getattr(self.network, "verifier", nn.Identity())):
                 module.compile(dynamic=False)
-        parameters = list(self.network.parameters())
-        self._optimizers: list[torch.optim.Optimizer] = []
-        if recipe.optimizer == "muon":
-            self._optimizers.append(Muon(filter(suits_muon, parameters), recipe.weight_decay))
-            parameters = [p for p in parameters if not suits_muon(p)]
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
-            {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
-        ]
-        self._optimizers.append(torch.optim.AdamW(groups, foreach=True))
+        self._optimizers = optimizers_for(self.network, recipe)
         self.step, self.best = 0, math.inf
-        if state := self.cluster.leaders(self.cluster.is_leader and self._read_checkpoint()):
+        if state := self.cluster.broadcast(self.cluster.is_leader and self._read_checkpoint()):
             self.network.load_state_dict(state["network"])
+            self._average.network.load_state_dict(state["average"])
             for optimizer, stored in zip(self._optimizers, state["optimizers"], strict=True):
                 optimizer.load_state_dict(stored)
             self.step, self.best = state["step"], state["best"]
@@ -86,7 +80,7 @@ class Trainer:
 
     def has_changed_weights(self) -> bool:
         """Whether the weights written differ from those that it started from."""
-        if not self.recipe.start or self._task.has_new_outputs:
+        if not self.recipe.start or self._task.new_classes:
             return True
         written = read_weights(self.out, type(self._task.architecture)).tensors
         first = tensors_of(self._task.build())
@@ -96,11 +90,11 @@ class Trainer:
         recipe, cluster = self.recipe, self.cluster
         torch.set_num_threads(max(cluster.cores - cluster.sampling_processes, 1))
         held_out = validation_batches(recipe, sample_maker(recipe, self._task, data.held_out))
-        if recipe.start and not self.step and not self._task.has_new_outputs:
-            # The weights that it starts from compete too, so the result is never worse than they.
+        if recipe.start and not self.step and not self._task.new_classes:
+            # The starting weights are the first checkpoint, so a harmful run keeps them.
             yield Progress(0, math.nan, self._save(held_out))
-        objective = cluster.replicated(self._objective)
-        maker = sample_maker(recipe, self._task, data.learnt)
+        objective = cluster.replicated(_Objective(self.network, self._task, cluster.device))
+        maker = sample_maker(recipe, self._task, data.training)
         for batch in training_batches(recipe, maker, self.step, cluster):
             loss = self._learn(objective, batch)
             self.step += 1
@@ -119,23 +113,24 @@ class Trainer:
         if nn.utils.clip_grad_norm_(self.network.parameters(), 10, foreach=True).isfinite():
             for optimizer in self._optimizers:
                 optimizer.step()
+            self._average.update()
         else:
             logger.warning(
-                "step %d: the gradient is not finite, so nothing is learnt", self.step + 1
+                "step %d: the gradient is not finite, so the step is skipped", self.step + 1
             )
         return loss.item()
 
     def _save(self, held_out: list[Batch]) -> float | None:
         if not self.cluster.is_leader:
             return None
-        self.network.eval()
-        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
-            loss = sum(self._objective(batch).item() for batch in held_out) / len(held_out)
-        self.network.train()
+        objective = _Objective(self._average.network, self._task, self.cluster.device)
+        with torch.no_grad():
+            loss = sum(objective(batch).item() for batch in held_out) / len(held_out)
         is_best = loss < self.best
         state = {
             "recipe": self.recipe.model_dump_json(),
             "network": self.network.state_dict(),
+            "average": self._average.network.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
             "step": self.step,
             "best": self.best,
@@ -143,7 +138,7 @@ class Trainer:
         if is_best:
             if not self.checkpoint.exists():  # or a crash would leave weights that look finished
                 self._write_checkpoint(state)
-            write_weights(self.out, self._task.architecture, tensors_of(self.network))
+            write_weights(self.out, self._task.architecture, tensors_of(self._average.network))
             self.best = state["best"] = loss
         self._write_checkpoint(state)
         return loss
@@ -157,26 +152,28 @@ class Trainer:
         if not self.checkpoint.exists():
             if self.out.exists():
                 raise InputError(
-                    f"{self.out} exists; choose another name, or remove it to train anew"
+                    f"{self.out} exists; choose another name, or remove it to train again"
                 )
             return {}
         try:
             state = torch.load(self.checkpoint, "cpu", weights_only=True)
         except Exception as error:  # torch raises many kinds for a damaged file
             raise InputError(f"{self.checkpoint}: cannot resume from it: {error}") from error
-        # Parsed, so that a field which a later release adds counts as its default.
-        stored = validated(Recipe, json.loads(state["recipe"]), self.checkpoint)
-        if stored.model_dump_json() != self.recipe.model_dump_json():
-            raise InputError(f"{self.checkpoint} belongs to a run with another recipe")
+        if state["recipe"] != self.recipe.model_dump_json():
+            raise InputError(
+                f"{self.checkpoint} belongs to a run with another recipe, or of another release;"
+                " choose another name for the weights"
+            )
         return state
+
+
+def _freeze(network: nn.Module, recipe: Recipe) -> None:
+    for name, module in network.named_modules():
+        if name in recipe.freeze_modules:
+            module.requires_grad_(False).eval()
+        if recipe.freeze_batch_norm and isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
+            module.eval()
 
 
 def _checkpoint_of(out: Path) -> Path:
     return out.with_name(out.name + ".checkpoint")
-
-
-def learning_rate(recipe: Recipe, step: int) -> float:
-    """A short warm-up, then a cosine from the first rate to the final one."""
-    share = (1 + math.cos(math.pi * min(step / (recipe.steps * recipe.decay_share), 1))) / 2
-    warm_up = min((step + 1) / min(200, recipe.steps / 10), 1)
-    return warm_up * (share * recipe.learning_rate + (1 - share) * recipe.final_learning_rate)

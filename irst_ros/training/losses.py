@@ -1,6 +1,6 @@
 """The detector paper's losses (section 3.3), and the focal loss that `fast` trains with.
 
-A label below zero is not judged.
+A label below zero is left out of the loss.
 """
 
 import torch

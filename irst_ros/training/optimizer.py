@@ -1,8 +1,6 @@
-"""Muon (Jordan et al., 2024): momentum, with each layer's update made orthogonal.
+"""The optimizers, and the schedule of their learning rate."""
 
-torch has it only from 2.9, and only for matrices.
-"""
-
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,17 +8,42 @@ import torch
 from torch import Tensor, nn
 
 from irst_ros.models.modules import reduced_precision
+from irst_ros.training.recipe import Recipe
 
 MOMENTUM = 0.95
 SMALLEST_SIDE = 16
 
 
-def suits_muon(parameter: Tensor) -> bool:
+def optimizers_for(network: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    parameters = list(network.parameters())
+    optimizers: list[torch.optim.Optimizer] = []
+    if recipe.optimizer == "muon":
+        optimizers.append(Muon(filter(_suits_muon, parameters), recipe.weight_decay))
+        parameters = [p for p in parameters if not _suits_muon(p)]
+    groups: list[dict[str, Any]] = [
+        {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
+        {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return [*optimizers, torch.optim.AdamW(groups, foreach=True)]
+
+
+def learning_rate(recipe: Recipe, step: int) -> float:
+    """A short warm-up, then a cosine from the first rate to the final one."""
+    share = (1 + math.cos(math.pi * min(step / (recipe.steps * recipe.decay_share), 1))) / 2
+    warm_up = min((step + 1) / min(200, recipe.steps / 10), 1)
+    return warm_up * (share * recipe.learning_rate + (1 - share) * recipe.final_learning_rate)
+
+
+def _suits_muon(parameter: Tensor) -> bool:
     return parameter.ndim > 1 and min(len(parameter), parameter[0].numel()) >= SMALLEST_SIDE
 
 
 class Muon(torch.optim.Optimizer):
-    """Its steps are scaled to the usual size of AdamW's, so that the two share a learning rate."""
+    """Momentum, with each layer's update made orthogonal (Jordan et al., 2024).
+
+    Its steps are scaled to the usual size of AdamW's, so that the two share a learning rate.
+    torch has it only from 2.9, and only for matrices.
+    """
 
     def __init__(self, parameters: Iterable[nn.Parameter], weight_decay: float) -> None:
         super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})

@@ -1,9 +1,17 @@
-"""Everything that decides what a training run makes."""
+"""The settings of a training run."""
 
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from irst_ros.detection.architecture import Architecture
 from irst_ros.errors import InputError
@@ -18,13 +26,12 @@ class Recipe(BaseModel):
 
     network: Literal["detector", "tracker"] = "detector"
     architecture: Architecture = Architecture()
-    """The detector's, unless it comes with the weights to start from."""
+    """The detector's architecture. Weights to start from bring their own."""
     start: str = ""
     """Weights to start from: a file, or `bundled`. Empty for random ones."""
     classes: list[str] | Literal["labelled"] = []
-    """Classes of the labels to learn by name, besides those that the network has. `labelled` takes
-    all but flying things. In a sequence, every label is also a plain target. With any
-    class, `still_share` is at least `footage_share`."""
+    """The classes to train. `labelled` takes all classes in the labels, except flying objects.
+    With any class, `still_share` is raised to `footage_share`."""
     detector: DetectorSettings = DetectorSettings()
     """Samples choose their older frames as a detector with these settings would."""
     seed: int = Field(default=0, ge=0)
@@ -32,39 +39,54 @@ class Recipe(BaseModel):
     batch: int = Field(ge=2)
     crop: int = Field(ge=32, multiple_of=16)
     wide_every: int = Field(default=0, ge=0)
-    """Every so many steps, a quarter as many windows of twice the side, for large targets."""
+    """One step in this many uses fewer crops of twice the size, for large targets."""
     optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: PositiveFloat
     final_learning_rate: NonNegativeFloat = 0.0
     decay_share: float = Field(default=1.0, gt=0, le=1)
     """The share of the steps over which the rate falls along a cosine."""
     weight_decay: NonNegativeFloat = 0.0
+    average_share: float = Field(default=0.0, ge=0, le=1)
+    """The weights that are written are an exponential moving average, whose time constant is this
+    share of the steps."""
+    freeze_batch_norm: bool = False
+    """Keep the statistics of the starting weights, which come from many more cameras."""
+    freeze_modules: list[Literal["verifier.motion", "verifier.appearance"]] = []
+    """Parts of the detector that keep their starting weights."""
     heatmap_loss: Literal["focal", "masked"] = "focal"
     reuse: PositiveInt = 1
     """How often a sample is used, on average. Making one costs as much as learning from it."""
     still_share: NonNegativeFloat = 0.4
     footage_share: NonNegativeFloat = 0.35
-    made_up_share: PositiveFloat = 0.25
-    made_up_scenes: PositiveInt = 200
+    synthetic_share: PositiveFloat = Field(
+        default=0.25, validation_alias=AliasChoices("synthetic_share", "made_up_share")
+    )
+    new_class_share: NonNegativeFloat = 0.8
+    """The share of crops that show an object of a new class. These four shares are relative
+    weights, and each counts only if there is such data."""
+    synthetic_scenes: PositiveInt = Field(
+        default=200, validation_alias=AliasChoices("synthetic_scenes", "made_up_scenes")
+    )
+    """Recipes from release 0.1.0 have `made_up` in place of `synthetic`."""
     hot_spot_share: float = Field(default=0.0, ge=0, le=1)
-    """The share of the crops of stills and made-up scenes that are aimed at a hot spot."""
+    """The share of crops that show a hot spot in the scene, which is a hard negative."""
     stills: list[str] = ["backgrounds"]
     """Patterns for the names of folders that hold unrelated stills of the ground."""
     hold_out: list[str] = []
-    """Patterns for the names of sequences that choose the checkpoint and are never learnt."""
+    """Patterns for the names of held-out sequences, which choose the checkpoint."""
     compile: bool = False
-    """Compile the networks first, which takes minutes and a C++ compiler, and pays in long runs."""
+    """Compile the networks, for long runs. It takes minutes, and needs a C++ compiler."""
     validation_batches: PositiveInt = 40
     checkpoint_steps: PositiveInt = 2000
 
     @property
     def start_path(self) -> str:
-        """As the settings' `weights` name it."""
+        """In the form of the setting `detector.weights`."""
         return "" if self.start == "bundled" else self.start
 
     @property
     def named_classes(self) -> list[str]:
-        """None until `labelled` has been looked up in the labels."""
+        """Empty until `labelled` has been looked up in the labels."""
         return self.classes if isinstance(self.classes, list) else []
 
 

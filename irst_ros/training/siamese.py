@@ -62,7 +62,7 @@ def _scaled(body: Body, factor: float) -> Body:
 
 def siamese_loss(network: LightNetwork, template: Tensor, search: Tensor, label: Tensor) -> Tensor:
     wanted, found = network(template).float(), network(search).float()
-    # The attentions will keep a subset of the channels, so any subset must do.
+    # The attentions will keep a subset of the channels, so every subset must work.
     kept = torch.rand_like(wanted[:, :, 0, 0]) < (0.6 if network.training else 1)
     with torch.autocast(label.device.type, enabled=False):
         logits = match_logits(found, wanted, kept.float(), found.new_tensor)

@@ -16,7 +16,7 @@ from irst_ros.training.recipe import Recipe
 logger = logging.getLogger(__name__)
 
 HELD_OUT_SEQUENCES, HELD_OUT_STILLS, HELD_OUT_OWN_STILLS = 5, 20, 5
-"""One in so many: of sequences, of backgrounds, and of other stills."""
+"""One in this many is held out: of sequences, of backgrounds, and of other stills."""
 HELD_OUT_SPLITS = ("val", "valid", "validation", "test")
 
 
@@ -24,53 +24,55 @@ HELD_OUT_SPLITS = ("val", "valid", "validation", "test")
 class Source:
     sequence: Sequence
     labels: Labels
-    is_backdrop: bool
-    """Stills for the simulator to fly over. They bring no class of their own accord."""
+    is_background: bool
+    """Stills for the simulator to fly over. Their classes are trained only on request."""
     held_out_from: int | None
-    """The position of the first frame that is never learnt."""
+    """The position of the first frame that is not trained on."""
 
     @property
     def is_stills(self) -> bool:
         return isinstance(self.sequence, Stills)
 
-    def learnt_classes(self) -> list[str]:
+    def training_classes(self) -> list[str]:
         if (first := self.held_out_from) is None:
             return self.labels.classes()
-        learnt = self.sequence.numbers[:first]
-        return Labels({k: self.labels[k] for k in learnt if k in self.labels}).classes()
+        numbers = self.sequence.numbers[:first]
+        return Labels({k: self.labels[k] for k in numbers if k in self.labels}).classes()
 
 
 def open_sources(recipe: Recipe, paths: list[Path], choices: Choices) -> list[Source]:
-    backdrops = {path for path in paths if path.is_dir() and _matches(path, recipe.stills)}
+    backgrounds = {path for path in paths if path.is_dir() and _matches(path, recipe.stills)}
     sequences = {
-        path: open_footage(path, replace(choices, stills=True) if path in backdrops else choices)
+        path: open_footage(path, replace(choices, stills=True) if path in backgrounds else choices)
         for path in paths
     }
-    films = [path for path in paths if not isinstance(sequences[path], Stills)]
-    named = _named(recipe, [path for path in paths if path not in backdrops])
-    held_out = named or held_out_sequences(recipe, films)
+    videos = [path for path in paths if not isinstance(sequences[path], Stills)]
+    named = _named(recipe, [path for path in paths if path not in backgrounds])
+    held_out = named or held_out_sequences(recipe, videos)
     if held_out:
         logger.info("holding out %s", ", ".join(map(_title, held_out)))
     sources = []
     for path, sequence in sequences.items():
         first = 0 if path in held_out else None
-        if path in backdrops or (isinstance(sequence, Stills) and not named):
+        if path in backgrounds or (isinstance(sequence, Stills) and not named):
             count = sequence.length // (
-                HELD_OUT_STILLS if path in backdrops else HELD_OUT_OWN_STILLS
+                HELD_OUT_STILLS if path in backgrounds else HELD_OUT_OWN_STILLS
             )
             first = sequence.length - count if count else None
-        if (labels := labels_of(sequence, choices)) is None and path not in backdrops:
-            logger.info("%s has no labels, so it is taken to show no targets", path)
+        if (labels := labels_of(sequence, choices)) is None and path not in backgrounds:
+            logger.info("%s has no labels, so it is assumed to show no targets", path)
         sources.append(
-            Source(sequence, Labels() if labels is None else labels, path in backdrops, first)
+            Source(sequence, Labels() if labels is None else labels, path in backgrounds, first)
         )
     if sources and all(source.held_out_from is None for source in sources):
-        logger.warning("there is no second sequence to hold out, so simulation judges progress")
+        logger.warning(
+            "only one sequence: none is held out, so synthetic scenes choose the weights"
+        )
     return sources
 
 
 def held_out_sequences(recipe: Recipe, paths: list[Path]) -> list[Path]:
-    """Those that are named for it, or else every fifth from the end, leaving one to learn."""
+    """Those that the recipe or a split names, or else every fifth, but never the first."""
     footage = [path for path in paths if not _matches(path, recipe.stills)]
     return _named(recipe, footage) or footage[:0:-HELD_OUT_SEQUENCES]
 

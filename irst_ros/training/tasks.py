@@ -29,15 +29,20 @@ class Task:
     architecture: Blueprint
     build: Callable[[], nn.Module]
     sample: Callable[[np.random.Generator, Scene, int, Sequence[Array]], Sample]
-    """Of a scene, the window's side, and real targets to draw into it."""
+    """Takes a scene, the crop's side, and real targets to draw into it."""
     loss: Callable[..., Tensor]
-    """Of the network and a batch of each of a sample's arrays."""
-    has_new_outputs: bool = False
-    """Whether the network must learn a class that its starting weights lack."""
+    """Takes the network, and a batch of each of a sample's arrays."""
+    new_classes: Sequence[str] = ()
+    """Classes that the starting weights do not have."""
 
 
 def starting_architecture(recipe: Recipe) -> Architecture:
     return read_detector(recipe.start_path).architecture if recipe.start else recipe.architecture
+
+
+def new_classes(recipe: Recipe) -> list[str]:
+    known = starting_architecture(recipe).classes if recipe.named_classes else ()
+    return [name for name in recipe.named_classes if name not in known]
 
 
 def task_for(recipe: Recipe) -> Task:
@@ -48,16 +53,15 @@ def task_for(recipe: Recipe) -> Task:
         )
     weights = read_detector(recipe.start_path) if recipe.start else None
     before = starting_architecture(recipe)
-    new = [name for name in recipe.named_classes if name not in before.classes]
+    new = new_classes(recipe)
     architecture = before.model_copy(update={"classes": (*before.classes, *new)})
+    trained = [name in recipe.named_classes for name in architecture.classes]
     return Task(
         architecture,
         lambda: _from(weights, _build_detector(architecture), bool(new)),
         DetectorSamples(architecture, recipe.detector, recipe.hot_spot_share),
-        DetectorLoss(
-            recipe.heatmap_loss, [k in recipe.named_classes for k in architecture.classes]
-        ),
-        bool(new),
+        DetectorLoss(recipe.heatmap_loss, trained, len(new)),
+        new,
     )
 
 

@@ -27,7 +27,7 @@ from irst_ros.training.tasks import task_for
 
 @pytest.fixture
 def recipe(tmp_path):
-    sizes = {"steps": 4, "batch": 4, "crop": 48, "made_up_scenes": 1, "validation_batches": 1}
+    sizes = {"steps": 4, "batch": 4, "crop": 48, "synthetic_scenes": 1, "validation_batches": 1}
     (path := tmp_path / "r.yaml").write_text(json.dumps(sizes | {"learning_rate": 0.001}))
     return path
 

@@ -7,8 +7,10 @@ import zipfile
 import pytest
 from commanding import irst, rows
 
-from irst_ros.training.footage import load_data
+from irst_ros.io.truth import Choices
+from irst_ros.training.footage import load_sources
 from irst_ros.training.recipe import read_recipe
+from irst_ros.training.sources import open_sources
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +53,8 @@ def test_eval_and_train_take_the_saved_labels(reviewed, visit):
     assert scores["hits"] == pytest.approx(len(labels), abs=2)
     assert scores["false_tracks"] == 1
 
-    *_, data = load_data(read_recipe("fine-tune", made_up_scenes=1), [flight])
-    (scene,) = data.learnt.footage
+    recipe = read_recipe("fine-tune", synthetic_scenes=1)
+    *_, data = load_sources(recipe, open_sources(recipe, [flight], Choices()))
+    (scene,) = data.training.footage
     assert sum(map(len, scene.targets)) == len(labels) > 10
     assert len(scene.ignored) > 10

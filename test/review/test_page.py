@@ -168,7 +168,7 @@ def test_real_tracks_become_labels_false_ones_background_and_the_rest_is_ignored
 def test_on_a_phone_2000_tracks_make_few_cards_and_the_buttons_are_in_reach(visit, tmp_path):
     one = collected(tmp_path / "a.mp4", [[track(1, 5, 5)]])
     (first,) = one.tracks
-    many = [replace(first, facts=replace(first.facts, track_id=k + 1)) for k in range(2000)]
+    many = [replace(first, summary=replace(first.summary, track_id=k + 1)) for k in range(2000)]
     write_outputs(tmp_path, {"a" * 200: replace(one, tracks=many)}, {}, Settings())
     page = visit(tmp_path)
     page.set_viewport_size({"width": 360, "height": 640})

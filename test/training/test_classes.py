@@ -1,6 +1,7 @@
 """Learning the classes of the labels."""
 
 import json
+import re
 
 import cv2
 import numpy as np
@@ -43,7 +44,7 @@ def write_stills(folder, count):
 
 
 def loaded(root, name="fine-tune", **changes):
-    recipe = read_recipe(name, made_up_scenes=1, **changes)
+    recipe = read_recipe(name, synthetic_scenes=1, **changes)
     sources = open_sources(recipe, find_sequences([root]), Choices())
     *_, data = load_sources(recipe := with_classes(recipe, sources), sources)
     return recipe, data
@@ -53,12 +54,12 @@ def test_the_labels_choose_the_classes_unless_the_user_or_the_recipe_does(tmp_pa
     write_stills(tmp_path / "a", 5)
     recipe, data = loaded(tmp_path, start=start)
     assert recipe.classes == ["deer", "wild_boar"]
-    assert (len(data.learnt.stills), len(data.held_out.stills)) == (4, 1)
-    assert data.learnt.stills[0].objects["deer"].tolist() == [[15.5, 15.5, 8, 4]]
-    assert len(data.learnt.stills[0].targets[0]) == 1  # the drone
+    assert (len(data.training.stills), len(data.held_out.stills)) == (4, 1)
+    assert data.training.stills[0].objects["deer"].tolist() == [[15.5, 15.5, 8, 4]]
+    assert len(data.training.stills[0].targets[0]) == 1  # the drone
     assert loaded(tmp_path, start=start, classes=["Drone"])[0].classes == ["drone"]
     assert loaded(tmp_path, start=start, classes=["target"])[0].classes == []
-    assert loaded(tmp_path, "fast")[0].classes == []
+    assert loaded(tmp_path, "paper")[0].classes == []
     with pytest.raises(InputError, match="'elk'; they have bicycle, deer, drone, wild_boar"):
         loaded(tmp_path, start=start, classes=["elk"])
     with pytest.raises(InputError, match="only weights with a verifier"):
@@ -69,7 +70,7 @@ def test_a_sets_own_split_is_held_out_and_backgrounds_bring_no_class(tmp_path, s
     for split, count in (("train", 5), ("valid", 2)):
         write_stills(tmp_path / "set" / split / "images", count)
     _, data = loaded(tmp_path / "set", start=start)
-    assert (len(data.learnt.stills), len(data.held_out.stills)) == (5, 2)
+    assert (len(data.training.stills), len(data.held_out.stills)) == (5, 2)
     write_stills(tmp_path / "more" / "backgrounds", 2)
     assert loaded(tmp_path / "more", start=start)[0].classes == []
 
@@ -82,8 +83,8 @@ def test_in_a_sequence_a_class_is_a_target_too(tmp_path, start):
     (tmp_path / "a.csv").write_text(f"frame,x,y,w,h,class\n{rows}")
     recipe, data = loaded(tmp_path, start=start)
     assert recipe.classes == ["deer"]
-    assert len(data.learnt.footage[0].targets[1]) == 2
-    assert [s.objects["deer"].tolist() for s in data.learnt.stills] == [[[30, 40, 6, 4]]] * 2
+    assert len(data.training.footage[0].targets[1]) == 2
+    assert [s.objects["deer"].tolist() for s in data.training.stills] == [[[30, 40, 6, 4]]] * 2
 
 
 def test_grown_outputs_keep_what_they_knew(start):
@@ -97,10 +98,36 @@ def test_grown_outputs_keep_what_they_knew(start):
         )
 
 
+def test_the_default_command_learns_a_new_cold_class(tmp_path):
+    (folder := tmp_path / "rings").mkdir()
+    (folder / "classes.txt").write_text("ring")
+    rng = np.random.default_rng(0)
+    for k in range(30):
+        image, (x, y) = rng.integers(140, 160, (128, 128), np.uint8), rng.integers(30, 98, 2)
+        cv2.circle(image, (int(x), int(y)), 12, 40, 5)
+        cv2.imwrite(str(folder / f"{7 * k}.png"), image)
+        (folder / f"{7 * k}.txt").write_text(f"0 {x / 128} {y / 128} 0.23 0.23")
+    out = tmp_path / "w.safetensors"
+    output = irst("train", folder, "--out", out, "--steps", 80)
+    counts = {
+        name: [int(number) for number in numbers]
+        for name, *numbers in re.findall(r"(before|after)\W+ring\W+6\W+(\d+)\W+(\d+)", output)
+    }
+    assert counts["before"] == [0, 0]
+    hits, false_alarms = counts["after"]
+    assert hits >= 5
+    assert false_alarms <= 1
+    old, new = read_detector().tensors, read_detector(str(out)).tensors
+    frozen = [name for name in old if name.startswith("verifier.motion") or "running" in name]
+    assert frozen
+    for name in frozen:
+        np.testing.assert_allclose(new[name], old[name], rtol=1e-5, atol=1e-7)
+
+
 @pytest.mark.parametrize("learns_class", [True, False])
 def test_training_reports_its_gain_or_that_nothing_changed(tmp_path, learns_class):
     write_stills(tmp_path / "a", 5)
-    recipe = {"steps": 2, "batch": 4, "crop": 48, "made_up_scenes": 1, "validation_batches": 1}
+    recipe = {"steps": 2, "batch": 4, "crop": 48, "synthetic_scenes": 1, "validation_batches": 1}
     recipe |= {"start": "bundled", "learning_rate": 1e-4 if learns_class else 3.0}
     (tmp_path / "r.yaml").write_text(json.dumps(recipe))
     out, choice = tmp_path / "w.safetensors", ["--class", "deer"] * learns_class

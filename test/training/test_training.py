@@ -8,19 +8,21 @@ import torch
 from staging import footage, ordinary, run, scene, target
 
 from irst_ros import InputError
-from irst_ros.detection.architecture import Architecture
+from irst_ros.detection.architecture import Architecture, read_detector
 from irst_ros.detection.crops import decode_boxes
 from irst_ros.detection.heatmap import Heatmap, strongest_apart
 from irst_ros.imaging.geometry import is_inside
+from irst_ros.io.truth import Choices
+from irst_ros.models.modules import tensors_of
 from irst_ros.training import losses
 from irst_ros.training.batches import sample_maker
 from irst_ros.training.detector_samples import DetectorSamples
 from irst_ros.training.flights import random_flight
-from irst_ros.training.footage import Scenes, load_data
+from irst_ros.training.footage import Scenes, load_sources
 from irst_ros.training.labels import label_maps
 from irst_ros.training.loop import Trainer
 from irst_ros.training.recipe import read_recipe
-from irst_ros.training.sources import held_out_sequences
+from irst_ros.training.sources import held_out_sequences, open_sources
 from irst_ros.training.tasks import task_for
 from irst_ros.training.verifier_loss import judge
 
@@ -35,8 +37,14 @@ def test_labels_decode_to_the_target(preset):
 
 
 def test_the_verifier_learns_whole_targets_and_nothing_of_ignored_ones():
-    objects = np.array([[50, 50, 40, 20, 1, 0], [100, 20, 10, 10, 1, -1], [20, 100, 6, 14, 1, 1]])
-    # The whole target, its wing, an unlabelled mover, a person, and nothing.
+    objects = np.array(
+        [
+            [50, 50, 40, 20, 1, 0, 1, 1],
+            [100, 20, 10, 10, 1, -1, -1, -1],
+            [20, 100, 6, 14, -1, 1, 0, 0],
+        ]
+    )
+    # The whole target, its wing, an unlabelled mover, a cold object of a class, and nothing.
     candidates = np.array(
         [
             [53, 49, 34, 22, 1],
@@ -47,8 +55,8 @@ def test_the_verifier_learns_whole_targets_and_nothing_of_ignored_ones():
         ]
     )
     truth, codes = judge(candidates, objects, classes=1)
-    assert truth.tolist() == [[1, -1], [0, -1], [-1, -1], [0, 1], [0, 0]]
-    np.testing.assert_allclose(decode_boxes(codes, candidates)[0], objects[0, :4], atol=1e-4)
+    assert truth.tolist() == [[1, 1, 0], [0, 0, 0], [-1, -1, -1], [0, 0, 1], [0, 0, 0]]
+    np.testing.assert_allclose(decode_boxes(codes[:, :4], candidates)[0], objects[0, :4], atol=1e-4)
 
 
 def test_a_raw_targets_peak_is_not_clipped(tmp_path):
@@ -59,10 +67,10 @@ def test_a_raw_targets_peak_is_not_clipped(tmp_path):
         cv2.imwrite(str(tmp_path / "clip" / f"{number}.png"), image)
     rows = (f"{number},{t.x},{t.y}\n" for number, (t,) in enumerate(labels))
     (tmp_path / "clip.csv").write_text("frame,x,y\n" + "".join(rows))
-    *_, data = load_data(small("fine-tune", 1), [tmp_path / "clip"])
+    data = loaded(small("fine-tune", 1), tmp_path / "clip")
     rng, peaks = np.random.default_rng(0), []
     for _ in range(40):
-        flight = random_flight(rng, data.learnt.footage[0], 64)
+        flight = random_flight(rng, data.training.footage[0], 64)
         if not flight.layers and is_inside(flight.targets(0)[-1, :2], (60, 60)):
             peaks.append(flight.render(0).max())
     assert len(peaks) > 10
@@ -91,14 +99,43 @@ def test_a_samples_references_are_aligned():
 
 
 def small(name, steps, **more):
-    sizes = {"batch": 4, "made_up_scenes": 2, "validation_batches": 4, "checkpoint_steps": 2}
+    sizes = {"batch": 4, "synthetic_scenes": 2, "validation_batches": 4, "checkpoint_steps": 2}
     sizes |= {"compile": False, "wide_every": 0}
     return read_recipe(name, steps=steps, **sizes | more)
 
 
+def loaded(recipe, *paths):
+    *_, data = load_sources(recipe, open_sources(recipe, list(paths), Choices()))
+    return data
+
+
 def train(recipe, out):
-    *_, data = load_data(recipe, [])
-    return Trainer(recipe, out).run(data)
+    return Trainer(recipe, out).run(loaded(recipe))
+
+
+def test_the_written_weights_are_the_moving_average_even_after_resuming(tmp_path):
+    recipe = small("fast", 4, crop=32, average_share=0.5, checkpoint_steps=2)
+    name, out, data = "decoder.1.weight", tmp_path / "w.safetensors", loaded(recipe)
+    trainer = Trainer(recipe, out)
+    expected = tensors_of(trainer.network)[name]
+    for _ in range(2):
+        trainer.best = np.inf  # so that the next checkpoint is written
+        for progress in trainer.run(data):
+            expected = (expected + tensors_of(trainer.network)[name]) / 2
+            if progress.step == 2:
+                trainer = Trainer(recipe, out)
+                break
+    np.testing.assert_allclose(read_detector(str(out)).tensors[name], expected, atol=1e-6)
+    assert np.abs(tensors_of(trainer.network)[name] - expected).max() > 1e-4
+
+
+def test_a_recipe_from_the_first_release_still_opens(tmp_path):
+    fields = (
+        "steps: 9, batch: 4, crop: 48, learning_rate: 0.1, made_up_share: 0.5, made_up_scenes: 7"
+    )
+    (tmp_path / "r.yaml").write_text(f"{{{fields}}}")
+    recipe = read_recipe(str(tmp_path / "r.yaml"))
+    assert (recipe.synthetic_share, recipe.synthetic_scenes) == (0.5, 7)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +189,7 @@ def test_whole_sequences_are_held_out_and_one_is_left_to_learn(count, held):
 @pytest.mark.parametrize("name", ["fast", "tracker"])
 def test_what_the_workers_get_can_be_pickled(name):
     recipe = small(name, 1)
-    maker = sample_maker(recipe, task_for(recipe), Scenes(made_up=[scene(0.0, 3)]))
+    maker = sample_maker(recipe, task_for(recipe), Scenes(synthetic=[scene(0.0, 3)]))
     one, other = (
         m(np.random.default_rng(0), 48) for m in (maker, pickle.loads(pickle.dumps(maker)))
     )

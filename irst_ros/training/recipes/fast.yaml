@@ -8,12 +8,13 @@ wide_every: 6
 learning_rate: 0.003
 final_learning_rate: 0.0003
 weight_decay: 0.03
+average_share: 0.01
 reuse: 4
 compile: true
 still_share: 0.3
 footage_share: 0.35
-made_up_share: 0.35
-made_up_scenes: 300
+synthetic_share: 0.35
+synthetic_scenes: 300
 hot_spot_share: 0.15
 validation_batches: 120
 # Neighbouring clips show one scene, so whole runs of them are held out.

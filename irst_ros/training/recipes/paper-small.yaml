@@ -8,7 +8,7 @@ final_learning_rate: 0.00025
 decay_share: 0.66
 heatmap_loss: masked
 footage_share: 0.9
-made_up_share: 0.1
-made_up_scenes: 10
+synthetic_share: 0.1
+synthetic_scenes: 10
 validation_batches: 20
 checkpoint_steps: 200

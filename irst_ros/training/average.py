@@ -1,0 +1,23 @@
+"""An exponential moving average of a network's weights, which is steadier than its latest step."""
+
+import copy
+
+from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
+
+
+class WeightAverage:
+    """Holds the average in a copy of the network, batch normalization's statistics included."""
+
+    def __init__(self, network: nn.Module, steps: float) -> None:
+        """`steps` is the time constant. With 1 or less, the average is the latest weights."""
+        self.network = copy.deepcopy(network).eval()
+        self._averaged, self._latest = _floats(self.network), _floats(network)
+        self._blend = get_ema_multi_avg_fn(1 - 1 / max(steps, 1))
+
+    def update(self) -> None:
+        self._blend(self._averaged, self._latest, None)
+
+
+def _floats(network: nn.Module) -> list[Tensor]:
+    return [tensor for tensor in network.state_dict().values() if tensor.is_floating_point()]
