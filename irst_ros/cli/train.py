@@ -109,6 +109,12 @@ def _report(trainer: "Trainer", sources: list["Source"], settings: "Settings") -
         [data, "class", "frames", "hits", "false", "missed", "precision", "recall", "F1"],
         ([name, kind, *_cells(scores[name][kind])] for kind in scores["after"] for name in scores),
     )
+    for kind, before in scores.get("before", {}).items():
+        if scores["after"][kind]["f1"] < before["f1"]:
+            common.messages.print(
+                f"warning: F1 for {kind} is lower than before;"
+                " compare both weights with irst eval before you use these"
+            )
 
 
 def _cells(metrics: "Metrics") -> list[str]:
