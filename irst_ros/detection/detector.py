@@ -109,22 +109,26 @@ class Detector:
             return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed[:, 0]))
         try:
             boxes, answers = self._ask(picture, candidates)
-            # A candidate on a wing is wrong, but its box may have led to the whole aircraft.
-            has_grown = boxes[:, 2:].max(1) > OUTGROWN * candidates[:, 2:4].max(1).clip(
-                crops.TARGET_CELLS / 2
-            )
-            again = np.flatnonzero(
-                has_grown & (answers[:, 0] < 0) & (boxes[:, 2:].max(1) > WIDE_PIXELS)
-            )[: crops.BATCH]
-            if len(again):
-                wholes, better = self._ask(picture, np.hstack([boxes, candidates[:, 4:]])[again])
-                gained = better[:, :2].max(1) > answers[again, :2].max(1)
-                boxes[again[gained]], answers[again[gained]] = wholes[gained], better[gained]
+            self._ask_about_wholes(picture, candidates, boxes, answers)
         except EngineFailure as error:  # its history is gone, so this frame gives nothing
             self._leave_the_gpu(error)
             self.restart(heatmap.shape, self._visible)
             return Verdicts.unverified(candidates, np.full(len(candidates), -np.inf))
         return fuse(boxes, candidates[:, 4], answers, proposed, self._settings.still_targets)
+
+    def _ask_about_wholes(
+        self, picture: Picture, candidates: Array, boxes: Array, answers: Array
+    ) -> None:
+        """A candidate on a wing is wrong, but its box may have led to the whole aircraft.
+
+        Better boxes and answers replace those given.
+        """
+        before, after = candidates[:, 2:4].max(1), boxes[:, 2:].max(1)
+        has_grown = after > np.maximum(OUTGROWN * before, WIDE_PIXELS)
+        if len(again := np.flatnonzero(has_grown & (answers[:, 0] < 0))[: crops.BATCH]):
+            wholes, better = self._ask(picture, np.hstack([boxes, candidates[:, 4:]])[again])
+            gained = better[:, :2].max(1) > answers[again, :2].max(1)
+            boxes[again[gained]], answers[again[gained]] = wholes[gained], better[gained]
 
     def _ask(self, picture: Picture, candidates: Array) -> tuple[Array, Array]:
         """The verifier's boxes, and its logits: moving, a flyer, and each class that counts."""
