@@ -66,14 +66,16 @@ class Measurer:
             for roi, place in itertools.compress(zip(asking, places.tolist(), strict=True), extra)
         ]
         candidates = np.vstack([peaks, *sought])
+        covers = _covers(asking, places, candidates)
         rows, moving, kinds = (
             Verdicts.unverified(candidates, candidates[:, 5])
             if heatmap is None
-            else self._detector.verify(picture, heatmap, candidates)
+            else self._detector.verify(picture, heatmap, candidates, covers.any(0))
         )
         likeness: list[dict[int, float]] = [{} for _ in rows]
-        for roi, place in zip(asking, places, strict=True):
-            self._fall_back_on_appearance(picture, roi, place, candidates, rows)
+        is_unsure = covers & (rows[:, 5] < UNSURE)
+        for k in np.flatnonzero(is_unsure.any(1)).tolist():
+            self._fall_back_on_appearance(picture, asking[k], places[k], is_unsure[k], rows)
         for roi in rois:
             if (response := self._responses.get(roi.track_id)) is not None:
                 # A template that matches everywhere, as an empty one does, shows nothing.
@@ -145,13 +147,10 @@ class Measurer:
         return response.peak(prior / (1 + roi.is_locked))
 
     def _fall_back_on_appearance(
-        self, picture: Picture, roi: Roi, place: Array, candidates: Array, rows: Array
+        self, picture: Picture, roi: Roi, place: Array, near: Array, rows: Array
     ) -> None:
         """Where the detector is too unsure to give a box, the attention tracker gives it."""
         response = self._responses.get(roi.track_id)
-        near = np.flatnonzero(_covers([roi], place[None], candidates)[0] & (rows[:, 5] < UNSURE))
-        if not len(near):
-            return
         growth = 1.0
         if self._memory and response and response.at(place[None], 0)[0] > GOOD_MATCH:
             growth = self._memory.growth(picture.conditioned, roi, *place)

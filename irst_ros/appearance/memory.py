@@ -20,8 +20,8 @@ SNAPSHOT_SECONDS, SNAPSHOTS = 1 / 3, 6
 CLEAR_CELLS = 5
 REFRESH_SECONDS = 0.25
 """How often a target that the detector sees clearly is looked at, to keep its template fresh."""
-MOST_NEW_TEMPLATES = 4
-"""In one frame. A swarm's templates are learnt over several."""
+MOST_NEW_TEMPLATES, MOST_REFRESHED = 4, 2
+"""In one frame. A swarm's templates are learnt and refreshed over several."""
 GOOD_MATCH = 1.0
 RESOLVED_PIXELS = 3.0
 
@@ -69,12 +69,14 @@ class AppearanceMemory:
 
     def search(self, image: Array, rois: Sequence[Roi], found: set[int]) -> dict[int, Response]:
         """Responses by track id. Tracks that the detector has `found` are mostly left out."""
-        wanted = [
-            (roi, target)
-            for roi in rois
-            if (target := self._targets.get(roi.track_id))
-            and (roi.is_locked or roi.track_id not in found or target.stale > REFRESH_SECONDS)
-        ]
+        wanted, stale = [], []
+        for roi in (roi for roi in rois if roi.track_id in self._targets):
+            target = self._targets[roi.track_id]
+            if roi.is_locked or roi.track_id not in found:
+                wanted.append((roi, target))
+            elif target.stale > REFRESH_SECONDS:
+                stale.append((roi, target))
+        wanted += sorted(stale, key=lambda pair: -pair[1].stale)[:MOST_REFRESHED]
         regions = [self._region(roi, target) for roi, target in wanted]
         responses = self._attention.search(image, regions, [target.look for _, target in wanted])
         return {roi.track_id: r for (roi, _), r in zip(wanted, responses, strict=True)}

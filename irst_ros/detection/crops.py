@@ -16,7 +16,7 @@ TARGET_CELLS = 12
 """A larger candidate is shrunk to this."""
 LOOK_SIDE, LOOK_CELLS = 32, 18
 """The same two, for the crops that show its appearance."""
-BATCH = 8
+BATCH = 4
 MOVING, BOX, FLYER = 0, slice(1, 5), 5
 """The columns of the verifier's answer. Each class's logit follows the last."""
 # OpenCV's remap takes fewer than 2**15 rows.

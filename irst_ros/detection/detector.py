@@ -12,6 +12,7 @@ from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_
 from irst_ros.detection.heatmap import Heatmap, is_fringe, is_part, strongest_apart
 from irst_ros.detection.history import History
 from irst_ros.detection.large import large_candidates
+from irst_ros.detection.verdict_cache import VerdictCache
 from irst_ros.detection.verdicts import Verdicts, fuse
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import COARSE
@@ -25,8 +26,8 @@ LEAST_LOGIT, LIKELY_LOGIT = -3.0, -0.5
 LONG_SHOTS, LARGE_SHOTS = 8, 2
 """Besides the likely peaks, so many of the next best are verified, and so many wide blobs of each
 size."""
-OUTGROWN, WIDE_PIXELS = 1.3, 16.0
-"""A box that grows by this factor, to this size, is verified a second time."""
+OUTGROWN, WIDE_PIXELS, MOST_TWICE = 1.3, 16.0, 4
+"""A box that grows by this factor, to this size, is verified a second time; so many in a frame."""
 RING = np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(-1, 2)
 RING_PIXELS = 22
 """Nearer than this, the flow may follow the target itself."""
@@ -61,11 +62,12 @@ class Detector:
         self._histories = [
             History(self._settings, self.architecture, shape, budget) for _ in self._passes
         ]
-        self._is_prepared = False
+        self._cache, self._is_prepared = VerdictCache(), False
 
     def propose(self, picture: Picture, motion: Motion, seconds: float) -> Heatmap:
         """The first stage, for a frame that comes so many seconds after the last."""
         shape = picture.conditioned.shape
+        self._cache.advance(np.linalg.inv(motion.to_previous), seconds)
         try:
             if not self._is_prepared:
                 self.engine.prepare(shape)
@@ -100,38 +102,51 @@ class Detector:
         return np.vstack([peaks, np.column_stack([large, np.full(len(large), LEAST_LOGIT)])])
 
     def _is_wanted(self, picture: Picture, rows: Array) -> Array:
-        return picture.shows(rows[:, :2]) & np.isin(rows[:, 4], self._signs)
+        return picture.shows(rows[:, :2]) & (rows[:, 4:5] == self._signs).any(1)
 
-    def verify(self, picture: Picture, heatmap: Heatmap, candidates: Array) -> Verdicts:
-        """The second stage: better boxes, calibrated log-odds, and classes."""
+    def verify(
+        self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
+    ) -> Verdicts:
+        """The second stage: better boxes, calibrated log-odds, and classes.
+
+        A clear case may get the verifier's answer from a recent frame, unless it `is_urgent`.
+        """
         proposed = heatmap.logits_at(candidates[:, :2])
         if not (self.architecture.has_verifier and len(candidates)):
             return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed[:, 0]))
+        entries = self._cache.look_up(candidates, is_urgent)
+        is_new = entries < 0
         try:
-            boxes, answers = self._ask(picture, candidates)
-            self._ask_about_wholes(picture, candidates, boxes, answers)
+            fresh = self._ask_twice(picture, candidates[is_new])
         except EngineFailure as error:  # its history is gone, so this frame gives nothing
             self._leave_the_gpu(error)
             self.restart(heatmap.shape, self._visible)
             return Verdicts.unverified(candidates, np.full(len(candidates), -np.inf))
-        return fuse(boxes, candidates[:, 4], answers, proposed, self._settings.still_targets)
+        answers = np.empty((len(candidates), fresh.shape[1]))
+        answers[is_new] = fresh
+        answers[is_new, :2] -= candidates[is_new, :2]  # so that a cached box moves along
+        if not is_new.all():
+            answers[~is_new] = self._cache.answers(entries[~is_new])
+        boxes, logits = answers[:, :4].copy(), answers[:, 4:]
+        last_pixel = np.subtract(heatmap.shape[::-1], 1)
+        boxes[:, :2] = (boxes[:, :2] + candidates[:, :2]).clip(0, last_pixel)
+        verdicts = fuse(boxes, candidates[:, 4], logits, proposed, self._settings.still_targets)
+        self._cache.keep(candidates, entries, answers, verdicts.rows[:, 5])
+        return verdicts
 
-    def _ask_about_wholes(
-        self, picture: Picture, candidates: Array, boxes: Array, answers: Array
-    ) -> None:
-        """A candidate on a wing is wrong, but its box may have led to the whole aircraft.
-
-        Better boxes and answers replace those given.
-        """
-        before, after = candidates[:, 2:4].max(1), boxes[:, 2:].max(1)
+    def _ask_twice(self, picture: Picture, candidates: Array) -> Array:
+        """A candidate on a wing is wrong, but its box may have led to the whole aircraft."""
+        answers = self._ask(picture, candidates)
+        before, after = candidates[:, 2:4].max(1), answers[:, 2:4].max(1)
         has_grown = after > np.maximum(OUTGROWN * before, WIDE_PIXELS)
-        if len(again := np.flatnonzero(has_grown & (answers[:, 0] < 0))[: crops.BATCH]):
-            wholes, better = self._ask(picture, np.hstack([boxes, candidates[:, 4:]])[again])
-            gained = better[:, :2].max(1) > answers[again, :2].max(1)
-            boxes[again[gained]], answers[again[gained]] = wholes[gained], better[gained]
+        if len(again := np.flatnonzero(has_grown & (answers[:, 4] < 0))[:MOST_TWICE]):
+            second = self._ask(picture, np.hstack([answers[again, :4], candidates[again, 4:]]))
+            is_better = second[:, 4:6].max(1) > answers[again, 4:6].max(1)
+            answers[again[is_better]] = second[is_better]
+        return answers
 
-    def _ask(self, picture: Picture, candidates: Array) -> tuple[Array, Array]:
-        """The verifier's boxes, and its logits: moving, a flyer, and each class that counts."""
+    def _ask(self, picture: Picture, candidates: Array) -> Array:
+        """Rows of the verifier's box, then its logits: moving, a flyer, and each wanted class."""
         pictures = picture.intensity, picture.coarse_intensity
         looks = crops.cut_looks(*pictures, picture.level, candidates)
         answers = self.engine.verify(
@@ -140,7 +155,7 @@ class Detector:
         boxes = crops.decode_boxes(answers[:, crops.BOX], candidates)
         boxes[:, :2] = boxes[:, :2].clip(0, np.array(picture.intensity.shape[::-1]) - 1)
         columns = [crops.MOVING, crops.FLYER, *(crops.FLYER + 1 + k for k in self._classes)]
-        return boxes, answers[:, columns].astype(float)
+        return np.hstack([boxes, answers[:, columns]])
 
     def scenery_velocities(self, rows: Array) -> Array:
         """(N, RING, 2): how parallax and wind move the scenery on a ring around each row."""

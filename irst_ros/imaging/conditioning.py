@@ -63,6 +63,8 @@ def shrunk(image: Array, factor: int = COARSE) -> Array:
     """The means of whole blocks of pixels."""
     rows, columns = (max(side // factor, 1) for side in image.shape)
     whole = image[: rows * factor, : columns * factor]
+    if factor == 4 and min(image.shape) >= 4:  # OpenCV halves twice in a third of the time
+        return shrunk(shrunk(whole, 2), 2)
     return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
 
 

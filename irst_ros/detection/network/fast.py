@@ -137,7 +137,7 @@ class FastNetwork(nn.Module):
         if not self.is_narrow:
             summary = older[:, None, :, 1::4, 1::4].abs().mean((3, 4))
             older = self.temporal(older[:, None], summary)[:, 0]
-        coverage = self.coverage(is_seen(history[..., 1::4, 1::4]).to(detail.dtype))
+        coverage = self.coverage(seen[..., 1::4, 1::4].to(detail.dtype))
         fine = self.fine(self.fusion(torch.cat([detail, older], 1)) + coverage)
         wide = self.down(fine)
         if context is None:

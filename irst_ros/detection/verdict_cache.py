@@ -1,0 +1,62 @@
+"""The verifier's recent answers, so that a clear case is not verified again in every frame."""
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.detection.crops import BATCH
+from irst_ros.imaging.geometry import transform
+
+HOLD_SECONDS = 0.25
+CLEAR_CLUTTER, CLEAR_TARGET = -2.0, 2.0
+"""Log-odds. An answer between them is never reused."""
+LOGIT_CHANGE, SIZE_RATIO = 1.2, 1.35
+"""A candidate whose proposer logit or size has changed by more is verified again."""
+
+
+class VerdictCache:
+    """Entries follow their candidates from frame to frame."""
+
+    def __init__(self) -> None:
+        self._candidates = np.empty((0, 6))
+        self._answers = np.empty((0, 0))
+        self._log_odds = self._ages = np.empty(0)
+
+    def advance(self, to_current: Array, seconds: float) -> None:
+        self._candidates[:, :2] = transform(to_current, self._candidates[:, :2])
+        self._ages = self._ages + seconds
+
+    def look_up(self, candidates: Array, is_urgent: Array) -> Array:
+        """Each candidate's entry, or -1 where the verifier must be asked."""
+        entries, old = np.full(len(candidates), -1), self._candidates
+        if not len(old):
+            return entries
+        size, old_size = candidates[:, 2:4].max(1, keepdims=True), old[:, 2:4].max(1)
+        distance = np.hypot(candidates[:, :1] - old[:, 0], candidates[:, 1:2] - old[:, 1])
+        is_same = (
+            (distance < 2 + size / 4)
+            & (np.abs(np.log(size / old_size)) < np.log(SIZE_RATIO))
+            & (candidates[:, 4:5] == old[:, 4])
+            & (np.abs(candidates[:, 5:] - old[:, 5]) < LOGIT_CHANGE)
+            & (self._ages < HOLD_SECONDS)
+        )
+        found = np.flatnonzero(is_same.any(1) & ~is_urgent)
+        entries[found] = np.where(is_same, distance, np.inf)[found].argmin(1)
+        # A few targets are always verified, the longest unverified first. Others fill the batch.
+        is_target = self._log_odds[entries[found]] > 0
+        order = np.lexsort((-self._ages[entries[found]], ~is_target))
+        count = min(int(is_target.sum()), BATCH)
+        count += -(len(candidates) - len(found) + count) % BATCH
+        entries[found[order[:count]]] = -1
+        return entries
+
+    def answers(self, entries: Array) -> Array:
+        return self._answers[entries]
+
+    def keep(self, candidates: Array, entries: Array, answers: Array, log_odds: Array) -> None:
+        """Replace the entries by this frame's clear cases."""
+        kept, ages, is_old = candidates.copy(), np.zeros(len(candidates)), entries >= 0
+        kept[is_old, 2:] = self._candidates[entries[is_old], 2:]  # or small changes would add up
+        ages[is_old] = self._ages[entries[is_old]]
+        is_clear = (log_odds < CLEAR_CLUTTER) | (log_odds > CLEAR_TARGET)
+        self._candidates, self._answers = kept[is_clear], answers[is_clear]
+        self._log_odds, self._ages = log_odds[is_clear], ages[is_clear]
