@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from irst_ros.appearance.memory import GOOD_MATCH, AppearanceMemory
+from irst_ros.appearance.memory import AppearanceMemory
 from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.detector import Detector
@@ -17,6 +17,7 @@ from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import contrast_and_clutter, object_at, prominence, tighten
 from irst_ros.imaging.front_end import Picture
 from irst_ros.settings import Settings
+from irst_ros.tracking.constants import WIDE_PIXELS
 from irst_ros.tracking.kalman import log_density
 from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Step
 
@@ -29,7 +30,7 @@ LEAST_PROMINENCE = 7.0
 DOUBTFUL_MATCH, DISTANT_MATCH = -1.0, 1.5
 """Below the first, a locked target is sought everywhere, where it must reach the second."""
 SURE = 2.0
-WIDE_PIXELS = 6.0
+SOFT_PIXELS = 6.0
 NO_CANDIDATES = np.empty((0, 6))
 
 
@@ -55,6 +56,7 @@ class Measurer:
         peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture, heatmap)
         covered = _covered(rois, np.array([(r.x, r.y) for r in rois]), peaks[peaks[:, 5] > -1])
         found = {r.track_id for r, hit in zip(rois, covered, strict=True) if hit and r.is_clear}
+        found -= {roi.track_id for roi in rois if roi.size >= WIDE_PIXELS}  # peaks show only parts
         if self._memory is not None:
             self._memory.advance(step)
             self._responses = self._memory.search(picture.conditioned, rois, found)
@@ -73,9 +75,8 @@ class Measurer:
             else self._detector.verify(picture, heatmap, candidates, covers.any(0))
         )
         likeness: list[dict[int, float]] = [{} for _ in rows]
-        is_unsure = covers & (rows[:, 5] < UNSURE)
-        for k in np.flatnonzero(is_unsure.any(1)).tolist():
-            self._fall_back_on_appearance(picture, asking[k], places[k], is_unsure[k], rows)
+        for roi, place, near in zip(asking, places, covers, strict=True):
+            self._fall_back_on_appearance(picture, roi, place, near, rows)
         for roi in rois:
             if (response := self._responses.get(roi.track_id)) is not None:
                 # A template that matches everywhere, as an empty one does, shows nothing.
@@ -108,7 +109,7 @@ class Measurer:
             if (found := taken.get(roi.track_id)) and (
                 response := self._responses.get(roi.track_id)
             ):
-                self._memory.refresh(roi, response, found, found.log_odds > SURE)
+                self._memory.refresh(picture.conditioned, roi, response, found, found.log_odds > SURE)
         self._memory.learn(picture.conditioned, after)
         places = {roi.track_id: np.array([roi.x, roi.y]) for roi in after}
         self.latest_responses = {
@@ -151,12 +152,16 @@ class Measurer:
     ) -> None:
         """Where the detector is too unsure to give a box, the attention tracker gives it."""
         response = self._responses.get(roi.track_id)
-        growth = 1.0
-        if self._memory and response and response.at(place[None], 0)[0] > GOOD_MATCH:
-            growth = self._memory.growth(picture.conditioned, roi, *place)
-        rows[near, 2:5] = growth * roi.width, growth * roi.height, roi.sign
-        if response is not None:
-            rows[near, :2] = place
+        near = near & (rows[:, 5] < UNSURE)
+        if roi.size >= WIDE_PIXELS and response and response.at(place[None], 0)[0] > EVEN_MATCH:
+            # The detector's boxes around a wide target soon take in the clutter behind it.
+            is_inside = (np.abs(rows[:, :2] - place) < roi.size / 2).all(1)
+            near |= is_inside & (3 * rows[:, 2:4].max(1) > roi.size) & (rows[:, 5] < SURE)
+        if not near.any():
+            return
+        rows[near, 2:5] = roi.width, roi.height, roi.sign
+        if self._memory and response:
+            rows[near, :4] = *place, *self._memory.box(picture.conditioned, roi, response, place)
 
     def _measurement(
         self,
@@ -168,12 +173,12 @@ class Measurer:
         moving: float = UNJUDGED,
     ) -> Measurement:
         x, y, width, height, sign, log_odds = row
-        if (size := max(width, height)) > WIDE_PIXELS and log_odds > 0:
+        if (size := max(width, height)) > SOFT_PIXELS and log_odds > 0:
             # The networks see a compressed picture, in which a wide, soft target looks wider still.
             *middle, across, down = tighten(
                 picture.intensity, (x, y, 1.5 * size, 1.5 * size), int(sign)
             )
-            if size < 2.5 * WIDE_PIXELS and kind == TARGET:  # its hottest part is its steadiest
+            if size < 2.5 * SOFT_PIXELS and kind == TARGET:  # its hottest part is its steadiest
                 x, y = middle
             if 0.6 < max(across, down) / size < 1.2:
                 width, height = across, down

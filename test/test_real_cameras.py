@@ -104,6 +104,16 @@ def test_known_data_rows_are_cut_unasked(width, height, data_rows):
     assert positions(run(packed)) == expected
 
 
+@pytest.mark.parametrize("rows", [slice(0, 3), slice(-2, None)])
+def test_data_rows_of_an_unknown_camera_start_no_track_and_hide_none(rows):
+    images, labels = ordinary()
+    rng, marked = np.random.default_rng(0), [image.copy() for image in images]
+    for number, image in enumerate(marked):
+        image[rows] = 0
+        image[rows, 20 + number] = image[rows, 100 + rng.integers(3)] = 60000
+    assert score(run(marked), labels).f1 > 0.97
+
+
 def test_a_mask_hides_the_robots_own_frame(tmp_path):
     images, labels = ordinary()
     rng, mask = np.random.default_rng(0), np.full(images[0].shape, 255, np.uint8)

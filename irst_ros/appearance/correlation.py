@@ -42,6 +42,11 @@ def match_logits(
     correlation = sum(down[:, :, x, :, x : x + size] for x in range(TEMPLATE))  # type: ignore[index]
     smooth = convert(_smoothing(side))
     energy = smooth @ energy @ smooth.T + (weighted * taps).sum((2, 3))[..., None, None]
+    return similarity_logits(correlation, energy)
+
+
+def similarity_logits(correlation: Any, energy: Any) -> Any:
+    """`energy` is that of both patches together."""
     return 14 * (2 * correlation / (energy + 1e-3)) - 10
 
 

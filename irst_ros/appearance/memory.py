@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from irst_ros.appearance.corner_matching import CornerTemplate
 from irst_ros.appearance.crops import Region, region_around
 from irst_ros.appearance.matching import Appearance, AttentionTracker
 from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.settings import TrackerSettings
+from irst_ros.tracking.constants import WIDE_PIXELS
 from irst_ros.tracking.kalman import carry
 from irst_ros.tracking.measurements import Measurement, Roi, Step
 
@@ -22,6 +24,8 @@ REFRESH_SECONDS = 0.25
 """How often a target that the detector sees clearly is looked at, to keep its template fresh."""
 MOST_NEW_TEMPLATES, MOST_REFRESHED = 4, 2
 """In one frame. A swarm's templates are learnt and refreshed over several."""
+TEMPLATE_SECONDS = 0.3
+"""The memory of a template."""
 GOOD_MATCH = 1.0
 RESOLVED_PIXELS = 3.0
 
@@ -36,7 +40,7 @@ class _Snapshot:
 
 @dataclass
 class _Target:
-    look: Appearance
+    look: Appearance | CornerTemplate
     stale: float = 0.0
     ground: _Snapshot | None = None
     """The newest picture in which it was elsewhere. It is kept for as long as the target rests."""
@@ -69,55 +73,77 @@ class AppearanceMemory:
 
     def search(self, image: Array, rois: Sequence[Roi], found: set[int]) -> dict[int, Response]:
         """Responses by track id. Tracks that the detector has `found` are mostly left out."""
-        wanted, stale = [], []
+        responses, wanted, stale = {}, [], []
         for roi in (roi for roi in rois if roi.track_id in self._targets):
             target = self._targets[roi.track_id]
-            if roi.is_locked or roi.track_id not in found:
-                wanted.append((roi, target))
+            if isinstance(target.look, CornerTemplate):
+                responses[roi.track_id] = target.look.search(image, roi.x, roi.y)
+            elif roi.is_locked or roi.track_id not in found:
+                wanted.append((roi, target.look))
             elif target.stale > REFRESH_SECONDS:
-                stale.append((roi, target))
-        wanted += sorted(stale, key=lambda pair: -pair[1].stale)[:MOST_REFRESHED]
-        regions = [self._region(roi, target) for roi, target in wanted]
-        responses = self._attention.search(image, regions, [target.look for _, target in wanted])
-        return {roi.track_id: r for (roi, _), r in zip(wanted, responses, strict=True)}
+                stale.append((roi, target.look))
+        stale.sort(key=lambda pair: -self._targets[pair[0].track_id].stale)
+        wanted += stale[:MOST_REFRESHED]
+        regions = [self._region(roi) for roi, _ in wanted]
+        answers = self._attention.search(image, regions, [look for _, look in wanted])
+        return responses | {roi.track_id: r for (roi, _), r in zip(wanted, answers, strict=True)}
 
     def search_everywhere(self, image: Array, roi: Roi, places: Array) -> list[Response]:
         """At these places, and at the picture's strongest spots of the target's size."""
-        if (target := self._targets.get(roi.track_id)) is None:
-            return []
-        places = np.vstack([places, _strongest_spots(image, roi)])
-        regions = [region_around(x, y, roi.size, roi.sign) for x, y in places.tolist()]
-        return self._attention.search(image, regions, [target.look] * len(regions))
+        look = self._targets[roi.track_id].look
+        points = np.vstack([places, _strongest_spots(image, roi)]).tolist()
+        if isinstance(look, CornerTemplate):
+            return [look.search(image, x, y) for x, y in points]
+        regions = [region_around(x, y, roi.size, roi.sign) for x, y in points]
+        return self._attention.search(image, regions, [look] * len(regions))
 
-    def growth(self, image: Array, roi: Roi, x: float, y: float) -> float:
-        """The factor by which the target at this place seems to have grown since the last frame."""
-        if not RESOLVED_PIXELS <= roi.size < min(image.shape) / 4:
-            return 1.0
-        region, look = region_around(x, y, roi.size, roi.sign), self._targets[roi.track_id].look
-        return float(self._attention.growth(image, [region], [look])[0])
+    def box(self, image: Array, roi: Roi, response: Response, place: Array) -> Array:
+        """The width and height of the target that a response shows at this place."""
+        look, before = self._targets[roi.track_id].look, np.array([roi.width, roi.height])
+        if isinstance(look, CornerTemplate):
+            return look.box(response)
+        if response.at(place[None], 0)[0] > GOOD_MATCH and roi.size >= RESOLVED_PIXELS:
+            region = region_around(place[0], place[1], roi.size, roi.sign)
+            return before * self._attention.growth(image, [region], [look])[0]
+        return before
 
-    def refresh(self, roi: Roi, response: Response, found: Measurement, is_sure: bool) -> None:
+    def refresh(self, image: Array, roi: Roi, response: Response, found: Measurement, is_sure: bool) -> None:
         target = self._targets[roi.track_id]
-        if is_sure or (roi.is_locked and found.likeness.get(roi.serial, 0) > GOOD_MATCH + 2):
-            rate = -math.expm1(-min(target.stale, REFRESH_SECONDS) / 0.3)
-            target.look.update(response, found.x, found.y, is_sure, rate)
+        rate = -math.expm1(-min(target.stale, REFRESH_SECONDS) / TEMPLATE_SECONDS)
+        likeness = found.likeness.get(roi.serial, -math.inf)
+        if not isinstance(target.look, CornerTemplate):
+            if is_sure or (roi.is_locked and likeness > GOOD_MATCH + 2):
+                target.look.update(response, found.x, found.y, is_sure, rate)
+                target.stale = 0.0
+        elif is_sure and (likeness < 0 or _sizes_differ(target.look.box(response).max(), roi.size)):
+            del self._targets[roi.track_id]  # to be learnt anew
+        elif likeness > 0:
+            target.look.update(image, response, rate if is_sure else rate / 2)
             target.stale = 0.0
 
     def learn(self, image: Array, rois: Sequence[Roi]) -> None:
         """Keep a template for each of these tracks that is confirmed, and for no other."""
-        self._targets = {r.track_id: t for r in rois if (t := self._targets.get(r.track_id))}
+        self._targets = {
+            roi.track_id: target
+            for roi in rois
+            if (target := self._targets.get(roi.track_id)) and not _has_outgrown(roi, target.look)
+        }
         new = [
             r for r in rois if r.is_confirmed and not (r.is_missing or r.track_id in self._targets)
         ]
         new = sorted(new, key=lambda roi: not roi.is_locked)[:MOST_NEW_TEMPLATES]
-        regions = [region_around(roi.x, roi.y, roi.size, roi.sign) for roi in new]
-        for roi, look in zip(new, self._attention.learn(image, regions), strict=True):
+        narrow = [roi for roi in new if roi.size < WIDE_PIXELS]
+        regions = [region_around(roi.x, roi.y, roi.size, roi.sign) for roi in narrow]
+        for roi, look in zip(narrow, self._attention.learn(image, regions), strict=True):
             self._targets[roi.track_id] = _Target(look)
+        for roi in (roi for roi in new if roi.size >= WIDE_PIXELS):
+            self._targets[roi.track_id] = _Target(CornerTemplate(image, roi))
         if self._since_snapshot > SNAPSHOT_SECONDS - 1e-3:
             self._snapshots.append(_Snapshot(image, {r.track_id: (r.x, r.y) for r in rois}))
             self._since_snapshot = 0.0
 
-    def _region(self, roi: Roi, target: _Target) -> Region:
+    def _region(self, roi: Roi) -> Region:
+        target = self._targets[roi.track_id]
         region = region_around(roi.x, roi.y, roi.size, roi.sign)
         kept = [] if target.ground is None else [target.ground]
         for snapshot in (*reversed(self._snapshots), *kept):
@@ -127,6 +153,17 @@ class AppearanceMemory:
                     target.ground = snapshot
                     return region._replace(ground=(snapshot.image, snapshot.from_current))
         return region
+
+
+def _has_outgrown(roi: Roi, look: Appearance | CornerTemplate) -> bool:
+    """Whether the detector is sure of a size that needs the other kind of template."""
+    if isinstance(look, Appearance):
+        return roi.is_clear and roi.size >= WIDE_PIXELS
+    return roi.is_clear and roi.size < 0.75 * WIDE_PIXELS
+
+
+def _sizes_differ(one: float, other: float) -> bool:
+    return max(one / other, other / one) > 1.4
 
 
 def _strongest_spots(image: Array, roi: Roi, count: int = 12) -> Array:

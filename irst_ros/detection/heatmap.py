@@ -79,6 +79,7 @@ def is_fringe(rows: Array, conditioned: Array) -> Array:
     strength, size = rows[:, 4] * conditioned[y, x], rows[:, 2:4].max(1)
     engines = (rows[:, 5] > 0) & (size < FRINGE_PIXELS)
     is_near = np.linalg.norm(rows[:, None, :2] - rows[engines, :2], axis=2) < FRINGE_PIXELS
+    is_near &= size[:, None] < 3 * FRINGE_PIXELS
     is_weaker = strength[:, None] + FRINGE_CONTRAST < strength[engines]
     return np.asarray((is_near & is_weaker & (rows[:, 5:6] < rows[engines, 5])).any(1))
 

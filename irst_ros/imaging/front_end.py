@@ -9,6 +9,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, shrunk, thumbnail
+from irst_ros.imaging.data_rows import DataRows
 from irst_ros.imaging.defects import DefectMap, parse_defects
 from irst_ros.imaging.geometry import is_inside
 from irst_ros.imaging.image_files import read_image
@@ -89,6 +90,7 @@ class FrontEnd:
             raise InputError(f"{settings.mask}: the mask is all black, which hides everything")
         self._negates = settings.polarity == "cold"
         self._source_shape, self._learns_defects = shape, settings.repair_defects
+        self._data_rows = DataRows()
         self.defects = DefectMap(self.shape, parse_defects(settings.defects, shape) - self.origin)
 
     def __call__(self, frame: Array) -> Picture:
@@ -98,6 +100,7 @@ class FrontEnd:
         is_8_bit = bool((sample == sample.round().clip(0, 255)).all())
         if self._negates:
             np.negative(intensity, out=intensity)
+        self._data_rows.cover(intensity)
         self.defects.repair(intensity)
         detail = high_pass(intensity, self.visible)
         level = clutter_level(detail, self.visible)

@@ -40,6 +40,7 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     )
     growth = np.log(np.hypot(its_size, c.POINT_PIXELS) / np.hypot(size, c.POINT_PIXELS))
     density -= c.SIZE_TAIL * np.log1p((growth / c.SIZE_DEVIATION) ** 2 / 3) + 2 * (sign != its_sign)
+    density -= 100 * ((size >= c.WIDE_PIXELS) & (3 * its_size < size))  # a motor is not the drone
     likeness, row_of = np.zeros_like(density), {t.latest.serial: k for k, t in enumerate(tracks)}
     for column, measurement in enumerate(found):
         for serial in measurement.likeness.keys() & row_of.keys():

@@ -16,6 +16,8 @@ SIZE_DEVIATION, SIZE_TAIL = 0.45, 2.0
 """Of the logarithm of a measured size, and the power by which its density falls far out."""
 POINT_PIXELS = 5.0
 """Below this size the optics decide how wide a target looks."""
+WIDE_PIXELS = 40.0
+"""From this size a target shows enough detail that no clutter looks like it."""
 
 # Targets that touch.
 RESOLVED_PIXELS = 8.0

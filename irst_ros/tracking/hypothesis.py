@@ -89,9 +89,11 @@ class Hypothesis:
         """From 0 to 1: how far its template may stand in for the detector.
 
         A target that stops is still detected for a while, since the older frames lack it there.
-        A track that comes to rest on clutter is not.
+        A track that comes to rest on clutter is not. A wide target's template is so detailed that
+        it counts until the detector rules the target out.
         """
-        is_there = max(self.movement, -math.expm1(-self.rest / c.REST_SECONDS))
+        is_wide = self.size >= c.WIDE_PIXELS and self.margin > -2 * c.CLEAR_MARGIN
+        is_there = max(self.movement, -math.expm1(-self.rest / c.REST_SECONDS), is_wide)
         return -math.expm1(-self.proof / c.PROOF_SECONDS) * is_there
 
     @property
