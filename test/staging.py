@@ -81,7 +81,7 @@ def ids(results):
 
 
 def positions(results):
-    return [[(round(d.x, 2), round(d.y, 2)) for d in result.detections] for result in results]
+    return [sorted((round(d.x, 2), round(d.y, 2)) for d in r.detections) for r in results]
 
 
 def states(results, track_id):

@@ -31,7 +31,6 @@ from irst_ros.io.truth import Choices, required_labels
 from irst_ros.settings import load_settings
 from irst_ros.simulation.scenes import Scene
 from irst_ros.simulation.trials import KINDS, trial
-from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.score import ScoreModel, bundled_file, track_features
 from irst_ros.tracking.tracker import Tracker
 from irst_ros.training.recipe import read_recipe
@@ -94,18 +93,19 @@ def cost(case: Case, settings: Settings, model: ScoreModel) -> float:
     return case.weight * errors / (errors + max(labels, len(case.recording)))
 
 
-def fit_evidence(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
-    def total(tried: ScoreModel) -> float:
-        return sum(cost(case, settings, tried) for case in cases)
+def total_cost(cases: list[Case], settings: Settings, model: ScoreModel) -> float:
+    return sum(cost(case, settings, model) for case in cases)
 
-    best = total(model)
+
+def fit_evidence(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
+    best = total_cost(cases, settings, model)
     for name in model.evidence:
         for direction in (1, -1):
             start = model
             while True:
                 value = round(model.evidence[name] + direction * STEPS.get(name, 0.2), 2)
                 tried = model._replace(evidence=model.evidence | {name: value})
-                if (errors := total(tried)) > 0.995 * best:
+                if (errors := total_cost(cases, settings, tried)) > 0.995 * best:
                     break
                 model, best = tried, errors
             if model is not start:
@@ -115,18 +115,19 @@ def fit_evidence(cases: list[Case], settings: Settings, model: ScoreModel) -> Sc
 
 
 def fit_confidence(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
-    def _may_be_reported(track: Hypothesis) -> bool:
-        return track.is_established or track.score >= settings.tracker.confirm_evidence
-
     rows = []
     for recording, labels, weight in cases:
         tracker = Tracker(settings, model)
         for number, _, scan in recording:
-            tracks = [t for t in tracker.replay(scan) if _may_be_reported(t)] if scan else []
+            if scan is None:
+                continue
+            tracker.replay(scan)
+            tracks = tracker.tracks
             table = np.column_stack(np.broadcast_arrays(*track_features(tracks).values()))
             found = [
                 Detection(t.filter.x, t.filter.y, 0, 0, t.confidence, k)
                 for k, t in enumerate(tracks)
+                if t.is_established or t.score >= settings.tracker.confirm_evidence
             ]
             # A frame of a formation must not outweigh a hundred others.
             share = weight / len(recording) / max(len(labels.get(number, [])), 1)
@@ -144,11 +145,16 @@ def fit_confidence(cases: list[Case], settings: Settings, model: ScoreModel) -> 
     return model._replace(confidence=dict(zip(track_features([]), best, strict=True)))
 
 
+def fit(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
+    """Each model changes which tracks the other sees, so they are fitted in turns."""
+    first = fit_confidence(cases, settings, model)
+    second = fit_confidence(cases, settings, fit_evidence(cases, settings, first))
+    return min(first, second, key=lambda fitted: total_cost(cases, settings, fitted))
+
+
 if __name__ == "__main__":
     chosen = load_settings(None, sys.argv[2:])
     has_verifier = read_detector(chosen.detector.weights).architecture.has_verifier
-    fitted = ScoreModel.bundled(has_verifier)
     recorded = list(validation_set(Path(sys.argv[1]), Pipeline(chosen)))
-    for stage in (fit_confidence, fit_evidence, fit_confidence):
-        fitted = stage(recorded, chosen, fitted)
+    fitted = fit(recorded, chosen, ScoreModel.bundled(has_verifier))
     bundled_file(has_verifier).write_text(json.dumps(fitted._asdict(), indent=2) + "\n")

@@ -44,7 +44,7 @@ class VerdictCache:
         # A few targets are always verified, the longest unverified first. Others fill the batch.
         is_target = self._log_odds[entries[found]] > 0
         order = np.lexsort((-self._ages[entries[found]], ~is_target))
-        count = min(int(is_target.sum()), BATCH)
+        count = int(is_target.sum().clip(1, BATCH))
         count += -(len(candidates) - len(found) + count) % BATCH
         entries[found[order[:count]]] = -1
         return entries

@@ -42,6 +42,8 @@ LONGEST_STEP_SECONDS = 0.15
 TENTATIVE_SECONDS = 0.4
 """The memory of a track that is not yet confirmed."""
 TENTATIVE_MISS = 1.0
+RIVAL_SCORE = 2.0
+"""A weak track with a higher score casts doubt on the other weak ones."""
 PROOF_SECONDS = 1.0
 """A target that is clearly seen moving for this long stays a target when it stops."""
 PATIENT_PROOF, MOST_PATIENCE = 2.0, 3.0

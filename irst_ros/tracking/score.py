@@ -73,19 +73,32 @@ def measurement_features(
 
 
 def track_features(tracks: list[Hypothesis]) -> Features:
+    """For all of a frame's tracks."""
     rows = [
         (t.score, t.evidence, t.unseen, t.is_hidden, t.age, t.margin, t.recent_margin, t.trust)
         for t in tracks
     ]
     score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
+    latest = [(t.latest.signal_to_clutter, t.size) for t in tracks]
+    contrast, size = np.reshape(latest, (-1, 2)).T
+    weakness = (c.CLEAR_MARGIN - recent).clip(0)
+    is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
+    rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
     return {
         "bias": 1.0,
         "score": score,
         "evidence": evidence.clip(-5, 5) * (unseen == 0),
         "margin": margin.clip(-3, 5) * (unseen == 0),
         "recent_margin": recent,
+        # A lone weak track may be a faint target, and so may a few in a swarm of clear ones.
+        # Where most tracks are weak, the scenery makes them.
+        "weak_among_weak": weakness * np.log1p(rivals),
         "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
+        # A clear target that is suddenly missing is seldom where it was expected.
+        "missed_though_clear": recent.clip(0) * (unseen > 0) * (1 - is_hidden),
         "hidden": is_hidden,
+        "contrast": np.log1p(contrast.clip(0, 30)),
+        "size": np.log((size / c.POINT_PIXELS).clip(1, 20)),
         "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),
     }
