@@ -38,7 +38,9 @@ class Measurer:
     def __init__(self, settings: Settings, detector: Detector) -> None:
         self._detector, self._serials = detector, itertools.count()
         uses_attention = settings.tracker.mode in ("fused", "attention")
-        self._memory = AppearanceMemory(settings.tracker) if uses_attention else None
+        self._memory = (
+            AppearanceMemory(settings.tracker, settings.detector.device) if uses_attention else None
+        )
         self._responses: dict[int, Response] = {}
         self._places: dict[int, Array] = {}
         self.latest_responses: dict[int, Response] = {}
@@ -72,7 +74,7 @@ class Measurer:
         rows, moving, kinds = (
             Verdicts.unverified(candidates, candidates[:, 5])
             if heatmap is None
-            else self._detector.verify(picture, heatmap, candidates, covers.any(0))
+            else self._detector.verify(picture, heatmap, candidates, np.asarray(covers.any(0)))
         )
         likeness: list[dict[int, float]] = [{} for _ in rows]
         for roi, place, near in zip(asking, places, covers, strict=True):
@@ -109,7 +111,9 @@ class Measurer:
             if (found := taken.get(roi.track_id)) and (
                 response := self._responses.get(roi.track_id)
             ):
-                self._memory.refresh(picture.conditioned, roi, response, found, found.log_odds > SURE)
+                self._memory.refresh(
+                    picture.conditioned, roi, response, found, found.log_odds > SURE
+                )
         self._memory.learn(picture.conditioned, after)
         places = {roi.track_id: np.array([roi.x, roi.y]) for roi in after}
         self.latest_responses = {

@@ -51,14 +51,14 @@ class Appearance:
 class AttentionTracker:
     """Each method takes all of a frame's regions, and sends them through in one batch."""
 
-    def __init__(self, settings: TrackerSettings) -> None:
+    def __init__(self, settings: TrackerSettings, gpu: int = 0) -> None:
         self._settings = settings
         self._stream_weights = np.array([1 - settings.ldn_weight, settings.ldn_weight], np.float32)
         self._backbone: Backbone
         if settings.backbone == "vgg16":
             from irst_ros.appearance.vgg import VggBackbone
 
-            self._backbone = VggBackbone()
+            self._backbone = VggBackbone(gpu)
         else:
             self._backbone = LightBackbone(settings.weights)
 

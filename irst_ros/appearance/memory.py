@@ -49,8 +49,8 @@ class _Target:
 class AppearanceMemory:
     """Without the scenery, a template cannot slide on to clutter that looks like its target."""
 
-    def __init__(self, settings: TrackerSettings) -> None:
-        self._attention = AttentionTracker(settings)
+    def __init__(self, settings: TrackerSettings, gpu: int) -> None:
+        self._attention = AttentionTracker(settings, gpu)
         self.clear()
 
     def clear(self) -> None:
@@ -107,7 +107,9 @@ class AppearanceMemory:
             return before * self._attention.growth(image, [region], [look])[0]
         return before
 
-    def refresh(self, image: Array, roi: Roi, response: Response, found: Measurement, is_sure: bool) -> None:
+    def refresh(
+        self, image: Array, roi: Roi, response: Response, found: Measurement, is_sure: bool
+    ) -> None:
         target = self._targets[roi.track_id]
         rate = -math.expm1(-min(target.stale, REFRESH_SECONDS) / TEMPLATE_SECONDS)
         likeness = found.likeness.get(roi.serial, -math.inf)

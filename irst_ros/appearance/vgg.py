@@ -24,7 +24,7 @@ class VggBackbone:
     target_channels = slice(0, 512), 250
     size_channels = slice(512, 1024), 80
 
-    def __init__(self) -> None:
+    def __init__(self, gpu: int) -> None:
         try:
             import timm
 
@@ -34,7 +34,7 @@ class VggBackbone:
                 "tracker.backbone 'vgg16' needs timm (pip install '.[vgg]') and, the first time,"
                 f" a download of vgg16.tv_in1k from huggingface.co: {error}"
             ) from error
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._device = torch.device(f"cuda:{gpu}" if torch.cuda.is_available() else "cpu")
         early = [*layers[:THIRD_POOL], *layers[THIRD_POOL + 1 : AFTER_CONV4_1]]
         self._to_conv4_1 = nn.Sequential(*early).to(self._device)
         self._to_conv4_3 = layers[AFTER_CONV4_1:AFTER_CONV4_3].to(self._device)
