@@ -55,7 +55,7 @@ class Measurer:
     def measure(
         self, picture: Picture, step: Step, heatmap: Heatmap | None, rois: Sequence[Roi]
     ) -> list[Measurement]:
-        peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture, heatmap)
+        peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture)
         covered = _covered(rois, np.array([(r.x, r.y) for r in rois]), peaks[peaks[:, 5] > -1])
         found = {r.track_id for r, hit in zip(rois, covered, strict=True) if hit and r.is_clear}
         found -= {roi.track_id for roi in rois if roi.size >= WIDE_PIXELS}  # peaks show only parts

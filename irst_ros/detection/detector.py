@@ -76,17 +76,20 @@ class Detector:
                 self._predict(history, sign, picture, motion, seconds)
                 for history, sign in zip(self._histories, self._passes, strict=True)
             ]
+            cells = reduce(lambda a, b: np.where(a[0] >= b[0], a, b), predictions)
+            heatmap = self.engine.heatmap_type(
+                cells, self.architecture.stride, shape, self._classes
+            )
+            self._peaks = heatmap.peaks(LEAST_LOGIT, self._settings.max_candidates + 1)
         except EngineFailure as error:
             self._leave_the_gpu(error)
             self.restart(shape, self._visible)
             return self.propose(picture, motion, seconds)
-        cells = reduce(lambda one, other: np.where(one[0] >= other[0], one, other), predictions)
-        return Heatmap(cells, self.architecture.stride, shape, self._classes)
+        return heatmap
 
-    def candidates(self, picture: Picture, heatmap: Heatmap) -> Array:
-        """Rows of x, y, width, height, sign and the first stage's logit."""
-        limit = self._settings.max_candidates
-        peaks = heatmap.peaks(LEAST_LOGIT, limit + 1)
+    def candidates(self, picture: Picture) -> Array:
+        """Rows of x, y, width, height, sign and logit, for the frame that `propose` last took."""
+        peaks, limit = self._peaks, self._settings.max_candidates
         if len(peaks) > limit and peaks[-1, 5] > 0 and not self._has_warned:
             logger.warning(
                 "more than %d peaks (detector.max_candidates); keeping the strongest", limit
@@ -111,17 +114,22 @@ class Detector:
 
         A clear case may get the verifier's answer from a recent frame, unless it `is_urgent`.
         """
+        try:
+            return self._verify(picture, heatmap, candidates, is_urgent)
+        except EngineFailure as error:  # its history is gone, so this frame gives nothing
+            self._leave_the_gpu(error)
+            self.restart(heatmap.shape, self._visible)
+            return Verdicts.unverified(candidates, np.full(len(candidates), -np.inf))
+
+    def _verify(
+        self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
+    ) -> Verdicts:
         proposed = heatmap.logits_at(candidates[:, :2])
         if not (self.architecture.has_verifier and len(candidates)):
             return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed[:, 0]))
         entries = self._cache.look_up(candidates, is_urgent)
         is_new = entries < 0
-        try:
-            fresh = self._ask_twice(picture, candidates[is_new])
-        except EngineFailure as error:  # its history is gone, so this frame gives nothing
-            self._leave_the_gpu(error)
-            self.restart(heatmap.shape, self._visible)
-            return Verdicts.unverified(candidates, np.full(len(candidates), -np.inf))
+        fresh = self._ask_twice(picture, candidates[is_new])
         answers = np.empty((len(candidates), fresh.shape[1]))
         answers[is_new] = fresh
         answers[is_new, :2] -= candidates[is_new, :2]  # so that a cached box moves along

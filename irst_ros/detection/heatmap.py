@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -17,8 +18,8 @@ FRINGE_PIXELS, FRINGE_CONTRAST = 12.0, 1.5
 
 @dataclass(frozen=True)
 class Heatmap:
-    cells: Array
-    """(channels, rows, columns), as `prediction_head` describes them."""
+    cells: Any
+    """(channels, rows, columns), as `prediction_head` describes them. A tensor on a GPU."""
     stride: int
     shape: tuple[int, ...]
     """The frame's height and width."""
@@ -41,23 +42,30 @@ class Heatmap:
 
     def peaks(self, floor: float, limit: int) -> Array:
         """Rows of x, y, width, height, sign and logit, strongest first."""
-        logits = self.logits
-        found = np.flatnonzero(logits >= np.maximum(cv2.dilate(logits, NEIGHBOURS), floor))
-        found = found[np.argsort(-logits.ravel()[found], kind="stable")[:limit]]
-        rows, columns = np.divmod(found, logits.shape[1])
-        _, dx, dy, *more = self.cells[:, rows, columns].astype(float)
+        rows, columns = np.divmod(self._maxima(floor, limit), self.cells.shape[2])
+        cells = self._at(rows, columns).astype(float)
+        _, dx, dy, *more = cells
         x = ((columns + dx + 0.5) * self.stride - 0.5).clip(0, self.shape[1] - 1)
         y = ((rows + dy + 0.5) * self.stride - 0.5).clip(0, self.shape[0] - 1)
         sign = np.where(more[2] < 0, -1, 1) if more[2:] else np.ones_like(x)
         sizes = np.exp(np.clip(more[:2], 0, LARGEST_LOG_SIZE))
-        return np.column_stack([x, y, *sizes, sign, logits[rows, columns]])
+        return np.column_stack([x, y, *sizes, sign, cells[self._channels].max(0)])
 
     def logits_at(self, points: Array) -> Array:
         """(N, 1 + classes): the best of the four cells around each point."""
         last = np.array(self.cells.shape[:0:-1]) - 1
         corners = (points[:, None] + 0.5) / self.stride + AROUND
         columns, rows = corners.astype(int).clip(0, last).T
-        return self.cells[:, rows, columns][self._channels].max(1).T
+        return self._at(rows, columns)[self._channels].max(1).T
+
+    def _maxima(self, floor: float, limit: int) -> Array:
+        """The flat indices of the local maxima, strongest first."""
+        logits = self.logits
+        found = np.flatnonzero(logits >= np.maximum(cv2.dilate(logits, NEIGHBOURS), floor))
+        return found[np.argsort(-logits.ravel()[found], kind="stable")[:limit]]
+
+    def _at(self, rows: Array, columns: Array) -> Array:
+        return self.cells[:, rows, columns]
 
 
 def sigmoid(logits: Array) -> Array:

@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol
 from irst_ros.arrays import Array
 from irst_ros.detection.architecture import Architecture, DetectorWeights
 from irst_ros.detection.engines.cpu import CpuEngine
+from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.references import Reference
 from irst_ros.errors import EngineFailure as EngineFailure
 from irst_ros.errors import InputError
@@ -21,11 +22,13 @@ logger = logging.getLogger(__name__)
 
 class Engine(Protocol):
     name: str
+    heatmap_type: type[Heatmap]
+    """It reads the predictions where this engine keeps them."""
 
     def prepare(self, shape: tuple[int, ...]) -> None:
         """Get ready for frames of this height and width."""
 
-    def run(self, image: Array, references: list[Reference]) -> tuple[Array, Any]:
+    def run(self, image: Array, references: list[Reference]) -> tuple[Any, Any]:
         """Align the references to a conditioned frame; give its prediction and its features."""
 
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:

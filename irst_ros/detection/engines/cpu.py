@@ -9,11 +9,14 @@ from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import DetectorWeights
 from irst_ros.detection.graphs import network_model, verifier_model
+from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.references import Reference, align
 from irst_ros.models.runtimes import Runtime
 
 
 class CpuEngine:
+    heatmap_type = Heatmap
+
     def __init__(self, weights: DetectorWeights, refine_alignment: bool, runtime: Runtime) -> None:
         self.name = runtime.name
         self._architecture, self._runtime = weights.architecture, runtime

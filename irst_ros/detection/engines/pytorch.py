@@ -1,23 +1,64 @@
 """The torch engines: eager float32, which is the reference, and CUDA."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from irst_ros.arrays import Array
+from irst_ros.detection import crops
 from irst_ros.detection.architecture import DetectorWeights
+from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.network.alignment import sample_at, warp_by_homography
 from irst_ros.detection.network.build import load_network
 from irst_ros.detection.references import Reference
 from irst_ros.errors import EngineFailure, InputError
 from irst_ros.imaging.conditioning import COARSE
 
+Outputs = TypeVar("Outputs")
+
+
+@contextlib.contextmanager
+def _as_engine_failure() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise EngineFailure(str(error).partition("\n")[0]) from error
+
+
+class DeviceHeatmap(Heatmap):
+    """Its cells stay on the engine's device. Only what is asked for comes back."""
+
+    @property
+    def logits(self) -> Array:
+        with _as_engine_failure():
+            return self._best().cpu().numpy()
+
+    def _best(self) -> Tensor:
+        return torch.stack([self.cells[channel] for channel in self._channels]).amax(0)
+
+    @_as_engine_failure()
+    def _maxima(self, floor: float, limit: int) -> Array:
+        logits = self._best()
+        is_peak = logits >= functional.max_pool2d(logits[None], 3, 1, 1)[0].clamp(min=floor)
+        found = is_peak.flatten().nonzero()[:, 0]
+        order = logits.flatten()[found].argsort(descending=True, stable=True)
+        return found[order[:limit]].cpu().numpy()
+
+    @_as_engine_failure()
+    def _at(self, rows: Array, columns: Array) -> Array:
+        flat = torch.from_numpy(rows * self.cells.shape[2] + columns).to(self.cells.device)
+        return self.cells.flatten(1)[:, flat].cpu().numpy()
+
 
 class TorchEngine:
-    """Works on fixed input buffers, and keeps cached features on its device."""
+    """Works on fixed input buffers, and keeps features and predictions on its device."""
+
+    batch = crops.BATCH
 
     def __init__(
         self,
@@ -30,41 +71,57 @@ class TorchEngine:
         self._architecture = weights.architecture
         self._network = load_network(weights, refine_alignment).to(device, dtype)
         self._like = torch.empty(0, device=device, dtype=dtype)
-
-    def prepare(self, shape: tuple[int, ...]) -> None:
-        count = self._architecture.planes - 1
-        self._shape = shape
-        self._image = self._like.new_zeros(1, 1, *self._architecture.padded(shape))
-        self._sources = self._like.new_zeros(count, *self._architecture.feature_shape(shape))
-        self._to_sources = torch.eye(3, device=self._like.device).repeat(count, 1, 1)
-        coarse = (max(side // COARSE, 1) for side in shape)
-        self._flows = torch.zeros(count, 2, *coarse, device=self._like.device)
+        self._shape: tuple[int, ...] = ()
+        # A one-stage network's passes over hot and cold are merged on the host.
+        self.heatmap_type = DeviceHeatmap if self._architecture.has_verifier else Heatmap
 
     @torch.no_grad()
-    def run(self, image: Array, references: list[Reference]) -> tuple[Array, Tensor]:
-        height, width = self._shape
-        self._image[0, 0, :height, :width] = torch.from_numpy(image).to(self._like.device)
+    def prepare(self, shape: tuple[int, ...]) -> None:
+        if shape == self._shape:
+            return
+        count, like = self._architecture.planes - 1, self._like
+        self._shape = shape
+        self._image = like.new_zeros(1, 1, *self._architecture.padded(shape))
+        self._sources = like.new_zeros(count, *self._architecture.feature_shape(shape))
+        self._to_sources = torch.eye(3, device=like.device).repeat(count, 1, 1)
+        coarse = (max(side // COARSE, 1) for side in shape)
+        self._flows = torch.zeros(count, 2, *coarse, device=like.device)
+        self._propose = self._compiled(self._first_stage)
+        if self._architecture.has_verifier:
+            self._question = (
+                torch.zeros(self.batch, 2 * crops.SIDE, crops.SIDE, 2, device=like.device),
+                like.new_zeros(self.batch, 2, crops.LOOK_SIDE, crops.LOOK_SIDE),
+                like.new_ones(self.batch, 2),
+            )
+            self._judge = self._compiled(self._second_stage)
+
+    def _compiled(self, stage: Callable[[], Outputs]) -> Callable[[], Outputs]:
+        return stage
+
+    @torch.no_grad()
+    def run(self, image: Array, references: list[Reference]) -> tuple[Any, Tensor]:
+        (height, width), device = self._shape, self._like.device
+        self._image[0, 0, :height, :width] = torch.from_numpy(image).to(device)
         self._to_sources.copy_(torch.from_numpy(np.stack([r.to_source for r in references])))
-        for slot, (features, *_) in zip(self._sources, references, strict=True):
-            slot[:] = torch.nan if features is None else features
         self._flows.zero_()
-        for slot, (*_, flow) in zip(self._flows, references, strict=True):
+        for slot, (features, _, flow) in enumerate(references):
+            self._sources[slot] = torch.nan if features is None else features
             if flow is not None:
-                slot.copy_(torch.from_numpy(flow).permute(2, 0, 1))
-        prediction, features, self._aligned = self._step()
-        return prediction[0].cpu().numpy(), features[0].clone()
+                self._flows[slot] = torch.from_numpy(flow).to(device).permute(2, 0, 1)
+        prediction, features = (output[0].clone() for output in self._propose())
+        return prediction.cpu().numpy() if self.heatmap_type is Heatmap else prediction, features
 
     @torch.no_grad()
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
-        (height, width), device = self._shape, self._like.device
-        planes = torch.cat([self._aligned, self._image], 1)[..., :height, :width]
-        places = torch.from_numpy(grids).to(device).flatten(0, 1)[None]
-        crops = sample_at(planes, *places.unbind(3))[0].unflatten(1, grids.shape[:2])
-        given = (torch.from_numpy(x).to(self._like) for x in (looks, facts))
-        verifier = self._network.get_submodule("verifier")
-        return verifier(crops.transpose(0, 1), *given).float().cpu().numpy()
+        answers = []
+        for start in range(0, len(grids), self.batch):
+            count = min(len(grids) - start, self.batch)
+            for buffer, given in zip(self._question, (grids, looks, facts), strict=True):
+                buffer[:count] = torch.from_numpy(given[start : start + count]).to(buffer.device)
+            answers.append(self._judge()[:count].cpu().numpy())
+        return np.concatenate(answers)
 
-    def _step(self) -> tuple[Tensor, Tensor, Tensor]:
+    def _first_stage(self) -> tuple[Tensor, Tensor]:
         history = self._sources
         if self._architecture.geometric:
             height, width = self._shape
@@ -72,13 +129,23 @@ class TorchEngine:
             history[..., width:].fill_(torch.nan)
             history = warp_by_homography(history, self._to_sources, self._flows)
             history[0] = self._sources[0]  # unaligned; a warp would lose its last row and column
+        self._aligned = history.flatten(0, 1)[None]
         taken = history[: self._architecture.references].flatten(0, 1)[None]
         prediction, features = self._network(self._image, taken)
-        return prediction.float().contiguous(), features, history.flatten(0, 1)[None]
+        return prediction.float().contiguous(), features
+
+    def _second_stage(self) -> Tensor:
+        (height, width), (grids, looks, facts) = self._shape, self._question
+        planes = torch.cat([self._aligned, self._image], 1)[..., :height, :width]
+        cut = sample_at(planes, *grids.flatten(0, 1)[None].unbind(3))[0]
+        verifier = self._network.get_submodule("verifier")
+        return verifier(cut.unflatten(1, grids.shape[:2]).transpose(0, 1), looks, facts).float()
 
 
 class CudaEngine(TorchEngine):
-    """Half precision, with the warps and the network replayed as one CUDA graph."""
+    """Half precision, with each stage replayed as one CUDA graph."""
+
+    batch = 32
 
     def __init__(self, weights: DetectorWeights, refine_alignment: bool, index: int) -> None:
         if index >= (count := torch.cuda.device_count()):
@@ -94,37 +161,37 @@ class CudaEngine(TorchEngine):
     @contextlib.contextmanager
     def _on_device(self) -> Iterator[None]:
         """Streams and graphs belong to the current device, and each thread has its own."""
-        try:
-            with torch.cuda.device(self._index):
-                yield
-        except RuntimeError as error:
-            raise EngineFailure(str(error).partition("\n")[0]) from error
+        with _as_engine_failure(), torch.cuda.device(self._index):
+            yield
 
-    @torch.no_grad()
     def prepare(self, shape: tuple[int, ...]) -> None:
         with self._on_device():
             super().prepare(shape)
-            # cuDNN and cuBLAS must set themselves up before the capture, on a side stream.
-            stream = torch.cuda.Stream()
-            stream.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(stream):
-                for _ in range(3):
-                    super()._step()
-            torch.cuda.current_stream().wait_stream(stream)
-            self._graph = torch.cuda.CUDAGraph()
-            # Thread-local, or a second camera's work in this process would spoil the capture.
-            # torch's own capture stream would stay on the first device that it was used with.
-            with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
-                self._outputs = super()._step()
 
-    def run(self, image: Array, references: list[Reference]) -> tuple[Array, Tensor]:
+    def _compiled(self, stage: Callable[[], Outputs]) -> Callable[[], Outputs]:
+        # cuDNN and cuBLAS must set themselves up before the capture, on a side stream.
+        stream = torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            for _ in range(3):
+                stage()
+        torch.cuda.current_stream().wait_stream(stream)
+        graph = torch.cuda.CUDAGraph()
+        # Thread-local, or a second camera's work in this process would spoil the capture.
+        # torch's own capture stream would stay on the first device that it was used with.
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+            outputs = stage()
+
+        def replay() -> Outputs:
+            graph.replay()
+            return outputs
+
+        return replay
+
+    def run(self, image: Array, references: list[Reference]) -> tuple[Any, Tensor]:
         with self._on_device():
             return super().run(image, references)
 
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
         with self._on_device():
             return super().verify(grids, looks, facts)
-
-    def _step(self) -> tuple[Tensor, Tensor, Tensor]:
-        self._graph.replay()
-        return self._outputs
