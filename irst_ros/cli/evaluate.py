@@ -34,8 +34,7 @@ def evaluate(
         bool,
         typer.Option(
             "--lock",
-            help="Lock on each sequence's first label, and score that track until its target"
-            " leaves.",
+            help="Lock on each sequence's first label, and score only that track.",
         ),
     ] = False,
     tracker_only: Annotated[

@@ -40,7 +40,7 @@ class Evaluation:
     radius: float = RADIUS
     choices: Choices = field(default_factory=Choices)
     lock_first: bool = False
-    """Lock on the first label, and score only that track, until its target leaves."""
+    """Lock on the first label, and score only that track, until its target's last label."""
     every: int = 1
     """Use one frame in this many, as a slower camera would give them."""
 

@@ -28,7 +28,7 @@ def first_target(labels: Labels) -> Labels:
 def locked_detections(
     pipeline: Pipeline, frames: Iterable[Frame], target: Labels
 ) -> Iterator[tuple[Frame, list[Detection]]]:
-    """From the first frame that shows the target until it leaves."""
+    """From the target's first label to its last. It may be out of sight in between."""
     for frame, result in process_all(pipeline, _while_locked(pipeline, frames, target)):
         locked = {track.id for track in result.tracks if track.locked}
         yield frame, [found for found in result.detections if found.track_id in locked]
@@ -36,7 +36,8 @@ def locked_detections(
 
 def _while_locked(pipeline: Pipeline, frames: Iterable[Frame], target: Labels) -> Iterator[Frame]:
     from_first = itertools.dropwhile(lambda frame: frame.number not in target, frames)
-    for position, frame in enumerate(itertools.takewhile(lambda f: f.number in target, from_first)):
+    last = max(target)
+    for position, frame in enumerate(itertools.takewhile(lambda f: f.number <= last, from_first)):
         if position == 0:
             pipeline.lock(target[frame.number][0].x, target[frame.number][0].y)
         yield frame

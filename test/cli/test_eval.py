@@ -75,6 +75,16 @@ def test_a_lock_on_every_second_frame(tmp_path):
     assert min(overall["recall"], overall["precision"]) > 0.8
 
 
+def test_a_lock_is_scored_past_a_gap_in_the_labels(tmp_path):
+    irst(
+        "simulate", flight := tmp_path / "one", "--frames", 20, "--size", "200x160", "--targets", 1
+    )
+    lines = (labels := flight.with_suffix(".csv")).read_text().splitlines()
+    labels.write_text("\n".join(lines[:8] + lines[9:]))
+    overall = evaluate(tmp_path / "out", flight, "--lock")["overall"]
+    assert (overall["frames"], overall["hits"] + overall["misses"]) == (20, 19)
+
+
 def test_a_bad_sequence_is_reported_and_the_others_are_scored(flight, alone, tmp_path):
     (tmp_path / "broken.mp4").write_text("junk")
     metrics = evaluate(tmp_path / "out", tmp_path, flight, status=1)

@@ -62,7 +62,7 @@ def test_a_bag_with_several_receivers_needs_a_choice(tmp_path, caplog):
     assert anchor("") is None
     assert "camera.fix_topic from /a/fix, /b/fix" in caplog.text
     assert anchor("b/fix").latitude == pytest.approx(ORIGIN.latitude)
-    with pytest.raises(InputError, match="no NavSatFix topic"):
+    with pytest.raises(InputError, match="c/fix is not a NavSatFix topic"):
         anchor("c/fix")
 
 
