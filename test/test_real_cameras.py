@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from staging import footage, identity_f1, ids, ordinary, positions, run, score, target
+from staging import CLEAR_SKY, footage, identity_f1, ids, ordinary, positions, run, score, target
 
 from irst_ros import InputError, Status
 from irst_ros.evaluation.faults import FAULTS, FORMS, applied
@@ -89,7 +89,7 @@ def test_a_new_size_or_encoding_restarts_cleanly(change):
 
 def test_a_crop_reports_source_pixels():
     images, labels = ordinary()
-    assert score(run(images, input__crop_top=21, input__crop_left=13), labels).f1 > 0.98
+    assert score(run(images, input__crop_top=21, input__crop_left=13), labels).misses == 0
     with pytest.raises(InputError, match="leave nothing"):
         run(images, input__crop_top=500)
 
@@ -106,7 +106,7 @@ def test_known_data_rows_are_cut_unasked(width, height, data_rows):
 
 @pytest.mark.parametrize("rows", [slice(0, 3), slice(-2, None)])
 def test_data_rows_of_an_unknown_camera_start_no_track_and_hide_none(rows):
-    images, labels = ordinary()
+    images, labels = footage(target((50, 70)), sky=1.2, seed=CLEAR_SKY)
     rng, marked = np.random.default_rng(0), [image.copy() for image in images]
     for number, image in enumerate(marked):
         image[rows] = 0

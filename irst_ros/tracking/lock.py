@@ -18,8 +18,8 @@ from irst_ros.tracking.tracks import TrackState
 
 def locked_evidence(track: Hypothesis, evidence: Array, likeness: Array) -> Array:
     """The user has vouched for the object, so it is enough that a measurement looks like it."""
-    alone = likeness - c.SEARCH_PENALTY * (track.state == TrackState.COASTING)
-    return np.maximum(evidence + 0.3 * likeness.clip(-4, 0), np.where(likeness, alone, -np.inf))
+    best = np.maximum(evidence + 0.3 * likeness.clip(-4, 0), np.where(likeness, likeness, -np.inf))
+    return best - c.SEARCH_PENALTY * (track.state == TrackState.COASTING)
 
 
 def ranks(tracks: Sequence[Hypothesis]) -> Array:

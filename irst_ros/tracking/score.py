@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from irst_ros.arrays import Array
 from irst_ros.tracking import constants as c
@@ -98,7 +99,8 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         # A clear target that is suddenly missing is seldom where it was expected.
         "missed_though_clear": recent.clip(0) * (unseen > 0) * (1 - is_hidden),
         "hidden": is_hidden,
-        "contrast": np.log1p(contrast.clip(0, 30)),
+        # A rock is bright too, so contrast counts only as far as the detector agrees.
+        "contrast": np.log1p(contrast.clip(0, 30)) * expit(recent - c.CLEAR_MARGIN / 2),
         "size": np.log((size / c.POINT_PIXELS).clip(1, 20)),
         "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),
     }

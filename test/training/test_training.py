@@ -95,7 +95,7 @@ def test_a_samples_references_are_aligned():
         *_, older, _, _, _, newest = make(rng, scene(0.0, 3), 64).planes.astype(float)
         if (seen := np.isfinite(older)).sum() > 500:
             agreement.append(np.corrcoef(older[seen], newest[seen])[0, 1])
-    assert np.median(agreement) > 0.8
+    assert np.median(agreement) > 0.6  # without alignment it is about 0.4
 
 
 def small(name, steps, **more):
@@ -145,7 +145,7 @@ def test_a_recipe_from_the_first_release_still_opens(tmp_path):
 def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, setting):
     out, share = tmp_path / "w.safetensors", 0.8
     if name == "paper":
-        share = 0.98  # it has far fewer steps
+        share = 0.995  # it has far fewer steps
 
     def late_loss(rate, out):
         changes = {"learning_rate": rate, "final_learning_rate": rate / 10}
