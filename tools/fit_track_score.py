@@ -1,8 +1,9 @@
-"""Fits the tracker's two models on the validation set, and writes them to tracking/bundled.
+"""Fits the tracker's two models, and writes them to tracking/bundled.
 
-The validation set is the footage that the `fast` recipe holds out, and simulated trials, a third
-of them over its held-out stills. The evidence's weights are searched for the fewest errors on the
-replayed measurements. The confidence is a logistic regression, so it is calibrated.
+It uses the footage that the `fast` recipe holds out, and simulated trials, a third of them over
+its held-out stills. Some training clips are added, since the others have few false tracks on
+real clutter. The evidence's weights are searched for the fewest errors on the replayed
+measurements. The confidence is a logistic regression, so it is calibrated.
 
 Usage: fit_track_score.py TRAINING_DATA [SETTING=VALUE …]
 """
@@ -37,7 +38,10 @@ from irst_ros.training.recipe import read_recipe
 from irst_ros.training.sources import HELD_OUT_STILLS, held_out_sequences
 
 FIRST_SEED, RIDGE, REAL_WEIGHT = 100, 1e-4, 4.0
+TRAINING_CLIP_STEP = 3
 FALSE_ALARM_COST = 1.5
+NEVER_NEGATIVE = ("score", "evidence", "margin", "recent_margin", "age")
+"""More of these must never lower a track's confidence."""
 TRIALS = {"formation": 1, "faint": 10, "slow-100": 1, "slow-30": 3, "pan-tilt": 6, "empty": 6}
 TRIALS |= {"hovering": 6, "ground": 12, "near": 8}
 NEED_A_VERIFIER = ("snow", "parallax", "pan-tilt", "black-hot", "near")
@@ -55,9 +59,12 @@ class Case(NamedTuple):
 def validation_set(data: Path, pipeline: Pipeline) -> Iterator[Case]:
     architecture = read_detector(pipeline.settings.detector.weights).architecture
     beyond = () if architecture.has_verifier else NEED_A_VERIFIER
-    for path in held_out_sequences(read_recipe("fast"), find_sequences([data])):
+    clips = [path for path in find_sequences([data]) if path.name != "backgrounds"]
+    weights = dict.fromkeys(held_out_sequences(read_recipe("fast"), clips), REAL_WEIGHT)
+    trained = [path for path in clips if path not in weights]
+    for path, weight in (weights | dict.fromkeys(trained[::-TRAINING_CLIP_STEP], 1.0)).items():
         labels = required_labels(sequence := open_sequence(path), Choices())
-        yield Case(list(record(pipeline, sequence)), labels, REAL_WEIGHT)
+        yield Case(list(record(pipeline, sequence)), labels, weight)
     stills = files_in(data / "backgrounds", IMAGE_SUFFIXES)
     stills = stills[-(len(stills) // HELD_OUT_STILLS) :]
     for kind in (kind for kind in KINDS if kind not in beyond):
@@ -141,7 +148,8 @@ def fit_confidence(cases: list[Case], settings: Settings, model: ScoreModel) -> 
         value = weights @ (np.logaddexp(0, x @ w) - y * (x @ w)) + RIDGE * w @ w / 2
         return value, x.T @ (weights * (expit(x @ w) - y)) + RIDGE * w
 
-    best = minimize(loss, np.zeros(len(columns)), jac=True).x.round(3).tolist()
+    bounds = [(0 if name in NEVER_NEGATIVE else None, None) for name in track_features([])]
+    best = minimize(loss, np.zeros(len(columns)), jac=True, bounds=bounds).x.round(3).tolist()
     return model._replace(confidence=dict(zip(track_features([]), best, strict=True)))
 
 

@@ -1,6 +1,6 @@
 """Prints F1 in each kind of simulated trial, counting every frame.
 
-Usage: measure_trials.py FIRST_SEED FLIGHTS [SETTING=VALUE …]
+Usage: measure_trials.py FIRST_SEED FLIGHTS [KIND …] [SETTING=VALUE …]
 """
 
 import sys
@@ -13,8 +13,8 @@ from irst_ros.settings import load_settings
 from irst_ros.simulation.trials import KINDS, trial
 
 first, flights = map(int, sys.argv[1:3])
-pipeline = Pipeline(load_settings(None, sys.argv[3:]))
-for kind in KINDS:
+pipeline = Pipeline(load_settings(None, [word for word in sys.argv[3:] if "=" in word]))
+for kind in [word for word in sys.argv[3:] if "=" not in word] or KINDS:
     outcomes = []
     for seed in range(first, first + flights):
         labels = Labels()

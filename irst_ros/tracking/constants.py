@@ -65,6 +65,8 @@ MOVING_SIZES = 1.0
 """The speed, in sizes a second, above which a target counts as moving."""
 CLEAR_MARGIN, START_MARGIN = 2.0, 1.5
 """Log-odds from the threshold: above, the detector is sure; below, no track is started."""
+RULED_OUT_MARGIN = 5.0
+"""This far below the threshold, a measurement more likely shows nothing than a faint target."""
 
 # What else a measurement may be, as the log of its density for each square pixel.
 CLUTTER_DENSITY, NEW_TARGET_DENSITY = -6.0, -15.5

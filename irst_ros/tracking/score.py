@@ -14,7 +14,7 @@ from scipy.special import expit
 from irst_ros.arrays import Array
 from irst_ros.tracking import constants as c
 from irst_ros.tracking.hypothesis import Hypothesis
-from irst_ros.tracking.measurements import Measurement
+from irst_ros.tracking.measurements import TARGET, Measurement
 
 Features = dict[str, Array | float]
 
@@ -63,7 +63,8 @@ def measurement_features(
         "above_threshold": margin.clip(0, 8),
         "below_threshold": margin.clip(-6, 0),
         "crowding": np.logaddexp(0, crowding).clip(0, 6),
-        "movement": movement,
+        # Every ROI gives some measurement, and a track that drifts over clutter moves too.
+        "movement": movement * expit(margin + c.RULED_OUT_MARGIN),
         "like_dust": is_dark_speck * fixedness,
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
         "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),
@@ -80,9 +81,8 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         for t in tracks
     ]
     score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
-    latest = [(t.latest.signal_to_clutter, t.size) for t in tracks]
-    contrast, size = np.reshape(latest, (-1, 2)).T
-    weakness = (c.CLEAR_MARGIN - recent).clip(0)
+    size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
+    weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
     is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
     rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
     return {
@@ -92,15 +92,13 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         "margin": margin.clip(-3, 5) * (unseen == 0),
         "recent_margin": recent,
         # A lone weak track may be a faint target, and so may a few in a swarm of clear ones.
-        # Where most tracks are weak, the scenery makes them.
+        # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
         "weak_among_weak": weakness * np.log1p(rivals),
         "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
         # A clear target that is suddenly missing is seldom where it was expected.
         "missed_though_clear": recent.clip(0) * (unseen > 0) * (1 - is_hidden),
         "hidden": is_hidden,
-        # A rock is bright too, so contrast counts only as far as the detector agrees.
-        "contrast": np.log1p(contrast.clip(0, 30)) * expit(recent - c.CLEAR_MARGIN / 2),
         "size": np.log((size / c.POINT_PIXELS).clip(1, 20)),
         "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),
     }

@@ -19,7 +19,7 @@ seeds = st.integers(0, 2**32)
 
 
 def spot(x, y, log_odds=5.0, size=3.0):
-    return Measurement(next(SERIALS), x, y, 0.25, size, size, 1, log_odds, signal_to_clutter=10)
+    return Measurement(next(SERIALS), x, y, 0.25, size, size, 1, log_odds)
 
 
 def scan(*found, rate=30, doubt=0.0):
