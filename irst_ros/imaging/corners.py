@@ -14,6 +14,8 @@ WINDOW = 7
 SCENERY_WIDTH = 21
 FAINTEST_SLOPE = 25.0
 LEAST_EVENNESS = 0.07
+SPOTS_TO_SCENERY = 0.15, 0.3
+"""How much of a corner survives a median filter: less than the first for a formation on the sky."""
 SCENERY_CONTRAST, SCENERY_SHARE = 0.012, 0.03
 """A share of the picture's range of intensity, and of its area."""
 FIXED_RATE = 0.3
@@ -38,7 +40,11 @@ def choose_corners(picture: Picture, fixed: Array) -> Corners:
     contrast = float(sample[sample.size * 9 // 10] - sample[sample.size // 10])
     # Conditioning lifts a bare sky's noise to the strength of scenery; its intensity tells.
     faintest = float(np.clip(2.5 * contrast / picture.level, FAINTEST_SLOPE, 500))
-    evenness = 4 * 255 * np.sqrt(cv2.cornerMinEigenVal(half, WINDOW).clip(0))
+    strength, without_spots = (
+        4 * 255 * np.sqrt(cv2.cornerMinEigenVal(image, WINDOW).clip(0))
+        for image in (half, cv2.medianBlur(half, 5))
+    )
+    evenness = strength * np.interp(without_spots / (strength + 1e-6), SPOTS_TO_SCENERY, (0, 1))
     evenness /= cv2.dilate(_slope(half), np.ones((WINDOW + 2,) * 2, np.uint8)) + faintest
     evenness *= 1 - cv2.dilate(fixed, np.ones((WINDOW,) * 2, np.uint8))
     inner = evenness[2:-2, 2:-2]

@@ -48,6 +48,10 @@ def test_a_formation_is_not_taken_for_the_scene(seed):
     assert drift(trial("formation", seed).flight, 15) < 1
 
 
+def test_nor_is_a_formation_in_front_of_soft_clouds():
+    assert drift(trial("formation", 107).flight, 15) < 5  # it flies 12 px
+
+
 def test_a_zoom_is_followed():
     flight = Scenario(320, 256, 0).flight(scene(0.0, 3))
     flight.roll_and_zoom = lambda time: np.array([0, -0.02 * time])

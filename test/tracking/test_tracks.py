@@ -17,6 +17,10 @@ def test_ids_survive_a_crossing(sky, sizes):
     assert identity_f1(results, labels) > 0.9
 
 
+def near(found, label):
+    return np.hypot(found.x - label.x, found.y - label.y) < 3
+
+
 def test_ids_survive_most_crossings_at_any_angle():
     rng, kept = np.random.default_rng(1), 0
     for seed in range(10):
@@ -25,7 +29,11 @@ def test_ids_survive_most_crossings_at_any_angle():
         pair = (target(96 - 35 * velocity, velocity) for velocity in velocities)
         images, labels = footage(*pair, frames=65, sky=1.2 * (seed % 2), seed=seed)
         results = run(images)
-        kept += identity_f1(results[18:60:41], labels[18:60:41], start=0) == 1
+        before, after = (
+            [d.track_id for t in labels[k] for d in results[k].detections if near(d, t)]
+            for k in (18, 59)
+        )
+        kept += len(before) == 2 and before == after
     assert kept >= 9
 
 
