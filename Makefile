@@ -1,8 +1,9 @@
 # `make demo` and `make test` set up all that they need, in .venv and .ws.
 # With a ROS 2 sourced they use it. Without one they use rclpy's wheels and ros_standins/.
 SHELL := bash
-PYTHON ?= python3
-TORCH ?= torch==2.13.0
+# rclpy and ONNX Runtime have no wheels for a newer Python than .python-version names.
+PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(shell command -v python$(file < .python-version)),python3))
+TORCH ?= torch
 PIP := .venv/bin/pip install --quiet
 RUN := tools/in_workspace
 
@@ -35,7 +36,7 @@ setup: .ws/ready
 .venv/ready: setup.py requirements/ros-wheels.txt
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 	@# A torch that is already there, such as Jetson's, stays.
-	.venv/bin/python -c 'import torch' 2>/dev/null || $(PIP) '$(TORCH)' || $(PIP) torch
+	.venv/bin/python -c 'import torch' 2>/dev/null || $(PIP) $(TORCH)
 ifdef ROS_DISTRO
 	$(PYTHON) tools/robot_requirements.py --tests > .venv/requirements.txt
 	$(PIP) -r .venv/requirements.txt mypy ruff types-PyYAML
