@@ -79,4 +79,4 @@ class BurntIn:
                         mask, letter, place, self._font, scale, 255, self._weight, cv2.LINE_AA
                     )
                 x += round(height * (1.15 if letter == SYMBOL else 0.8))
-        return cv2.GaussianBlur(mask, (5, 5), self._softness) / np.float32(255)
+        return cv2.GaussianBlur(mask, (5, 5), float(self._softness)) / np.float32(255)

@@ -69,7 +69,7 @@ def on_8_bit_scale(image: Array, like: Array | None = None) -> Array:
 
 def make_scene(rng: np.random.Generator, side: int = 640, sky: float | None = None) -> Scene:
     """A synthetic landscape whose top `sky` share is sky; random where not given."""
-    sky = rng.choice([0.0, 0.0, 0.5, 0.7, 1.2, 1.2]) if sky is None else sky
+    sky = float(rng.choice([0.0, 0.0, 0.5, 0.7, 1.2, 1.2])) if sky is None else sky
     rows = np.arange(side)[:, None] / side
     ridge = sky + 0.03 * fractal(rng, side, 1.0)[0] + 0.004 * fractal(rng, side, 0.2)[0]
     is_sky = rows < ridge if sky else np.zeros((side, side), bool)

@@ -158,7 +158,8 @@ def _target(
         sprite = Sprite(rng, size, blur)
         is_flyer = None if sprite.is_wisp else is_flyer
     elif not on_sky and rng.random() < 0.3:
-        sprite = Silhouette(rng, size, blur, draw_shape(rng, rng.choice(["walker", "vehicle"])))
+        shape = draw_shape(rng, str(rng.choice(["walker", "vehicle"])))
+        sprite = Silhouette(rng, size, blur, shape)
     else:
         shade = (
             cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.5 else None
@@ -177,7 +178,7 @@ def _target(
     weakest *= min(20 / size, 1)
     peak = min(
         floor
-        * log_uniform(rng, weakest, rng.choice([20, 150] if size < SHAPED_PIXELS else [50, 150])),
+        * log_uniform(rng, weakest, int(rng.choice([20 if size < SHAPED_PIXELS else 50, 150]))),
         500,
     )
     if rng.random() < (0.03 if on_sky and size < SHAPED_PIXELS else 0.1) and not hovers:

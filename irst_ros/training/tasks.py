@@ -73,5 +73,5 @@ def _from(weights: Weights[Any] | None, network: nn.Module, has_grown: bool = Fa
 def _build_detector(architecture: Architecture) -> nn.Module:
     network = build_network(architecture)
     if architecture.preset == "fast":
-        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to(memory_format=torch.channels_last)
     return network

@@ -94,7 +94,8 @@ def _examples(
     more = _new_class_candidates(rng, new_kinds, prediction, objects, shape, count)
     count //= 2 if new_kinds else 1  # to make room for those
     peaks = [Heatmap(cells, 4, shape, range(classes)).peaks(-7, count) for cells in prediction]
-    chance = LABELLED_SHARE * count / max(((objects[..., 2] > 0) & (objects[..., 5] >= 0)).sum(), 1)
+    labelled = int(((objects[..., 2] > 0) & (objects[..., KIND] >= TARGET)).sum())
+    chance = LABELLED_SHARE * count / max(labelled, 1)
     examples: list[tuple[Array, ...]] = []
     windows = zip(
         peaks, _strongest(peaks, count), more, planes, intensity, surroundings, objects, strict=True
