@@ -33,6 +33,8 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     its_x, its_y, its_variance, its_size, its_sign = np.array(columns).reshape(-1, 5).T
     squared, variance = (its_x - x) ** 2 + (its_y - y) ** 2, variance + its_variance
     # Where the camera's motion is in doubt, it may have slewed.
+    if _are_in_place(tracks, found, squared / variance):
+        blind = blind * np.array([[t.locked] for t in tracks])
     slewed = (blind / c.SLEW_SECONDS).clip(1e-12, 0.5)
     density = np.logaddexp(
         np.log1p(-slewed) + log_density(squared, variance),
@@ -46,6 +48,17 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
         for serial in measurement.likeness.keys() & row_of.keys():
             likeness[row_of[serial], column] = measurement.likeness[serial]
     return Pairs(np.sqrt(squared), density, likeness)
+
+
+def _are_in_place(tracks: Sequence[Hypothesis], found: Sequence[Measurement], far: Array) -> bool:
+    """Whether most of a swarm is where it was expected, which rules out a slew.
+
+    `far` is each pair's squared distance, in deviations.
+    """
+    rows = [k for k, track in enumerate(tracks) if track.recent_margin > c.CLEAR_MARGIN]
+    columns = [k for k, measurement in enumerate(found) if measurement.log_odds > c.CLEAR_MARGIN]
+    count = (far[rows][:, columns] < c.MANOEUVRE_DEVIATIONS**2).any(1).sum()
+    return bool(count >= max(c.FEWEST_WITNESSES, len(rows) / 2))
 
 
 def gains(

@@ -32,6 +32,8 @@ DRIFT_SPEED = 0.1
 """In widths a second."""
 SLEW_WIDTHS, SLEW_SECONDS = 0.2, 0.4
 """The deviation of a slew, and the usual time from one to the next."""
+FEWEST_WITNESSES = 4
+"""So many clear targets at their predicted places show that there was none."""
 
 # The track score, in log-odds.
 MOST_SCORE, LEAST_TENTATIVE_SCORE = 12.0, -2.5

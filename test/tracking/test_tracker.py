@@ -1,6 +1,5 @@
 """The tracker alone, on scripted measurements."""
 
-import copy
 import itertools
 from collections import Counter
 from dataclasses import replace
@@ -68,8 +67,7 @@ def test_the_same_scene_gives_the_same_tracks_at_any_rate(seed):
 
 @given(st.floats(-12, 3), st.floats(-6, 6), st.integers(1, 20))
 def test_a_weak_measurement_is_never_worse_than_none(log_odds, offset, frames):
-    without = following()
-    weak = copy.deepcopy(without)
+    without, weak = following(), following()
     for k in range(30, 30 + frames):
         without.replay(scan())
         weak.replay(scan(spot(100 + k, 100 + offset, log_odds)))
@@ -128,6 +126,14 @@ def test_a_slew_of_half_the_picture_keeps_the_id_on_a_bare_sky():
     for k in range(30, 40):
         tracks = tracker.replay(scan(spot(420 + k, 90), doubt=0.9))
     assert list(confirmed(tracks)) == [1]
+
+
+def test_no_track_leaps_as_after_a_slew_while_the_rest_of_a_swarm_stays_in_place():
+    tracker = Tracker(Settings())
+    for k in range(40):
+        swarm = [spot(100 + k, 100 + 40 * row) for row in range(6)]
+        tracks = tracker.replay(scan(*swarm, spot(100 + k + 150 * (k > 30), 400), doubt=0.3))
+    assert list(confirmed(tracks)) == [1, 2, 3, 4, 5, 6, 8]
 
 
 @pytest.mark.parametrize(("seconds", "track_id"), [(1, 2), (8, 1)])
