@@ -138,7 +138,8 @@ class Detector:
         boxes, logits = answers[:, :4].copy(), answers[:, 4:]
         last_pixel = np.subtract(heatmap.shape[::-1], 1)
         boxes[:, :2] = (boxes[:, :2] + candidates[:, :2]).clip(0, last_pixel)
-        verdicts = fuse(boxes, candidates[:, 4], logits, proposed, self._settings.still_targets)
+        classes = self._settings.still_targets
+        verdicts = fuse(boxes, candidates[:, 4], logits, proposed, classes, heatmap.shape)
         self._cache.keep(candidates, entries, answers, verdicts.rows[:, 5])
         return verdicts
 

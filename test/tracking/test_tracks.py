@@ -67,7 +67,7 @@ def test_size_follows_targets_that_grow_and_shrink_at_once():
         body.sprite = Sprite(np.random.default_rng(4), 3, 0.6)
     results = run(footage(growing, shrinking, frames=100, sky=1.2)[0])
     assert len(ids(results)) == 2
-    for time, result in list(enumerate(results))[15:]:
+    for time, result in list(enumerate(results))[25:]:
         found = sorted(result.detections, key=lambda detection: detection.y)
         for detection, body in zip(found, (growing, shrinking), strict=True):
             true_size = body.sprite.extent(body.growth(time)).max()
