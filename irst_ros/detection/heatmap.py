@@ -102,5 +102,5 @@ def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
     # A wide box that is probably nothing must not hide a speck that a track is asking about.
     covers &= (rows[order, 5:6] > 0) | (longer < 2 * np.maximum(longer.T, 2 * pixels))
     # Nor must a hot spot in the middle of a wide target hide that target.
-    covers &= longer.T < 7 * np.maximum(longer, 2 * pixels)
+    covers &= 7 * np.maximum(longer, 2 * pixels) > longer.T
     return order[~np.triu(covers, 1).any(0)]

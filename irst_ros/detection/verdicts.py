@@ -15,7 +15,7 @@ FLYER = 0.45, 0.9, 0.5
 NAMED = 0.9, 0.7, 0.0
 LEAST_PROPOSED, COLD_MOVING, COLD_AT_REST = -3.0, -0.75, -2.0
 EDGE_PIXELS, AT_EDGE = 12.0, -1.5
-"""This near the frame's edge, a roof that comes into view can look as if it moved or flew."""
+"""This near the frame's edge, a roof that comes into view can look as if it moved."""
 PROPOSED_PIXELS, PROPOSER_VETO = (3, 6, 30, 50), 1.5
 """The proposer misses faint points, and sees only parts of a wide object. Between these sizes it is
 reliable, so its doubt that something moves counts this much more."""
@@ -51,10 +51,10 @@ def fuse(
     size, target, is_cold = boxes[:, 2:].max(1), proposed[:, 0], signs < 0
     veto = PROPOSER_VETO * np.interp(size, PROPOSED_PIXELS, (0, 1, 1, 0)) * target.clip(None, 0)
     moving = _weighed(MOVING, answers[:, 0], target) + veto + COLD_MOVING * is_cold
+    room = np.minimum(boxes[:, :2], np.subtract(shape[::-1], 1) - boxes[:, :2]).min(1)
+    moving += AT_EDGE * (room < EDGE_PIXELS)
     say = np.interp(size, PROPOSED_PIXELS, (1, 1, 1, 0))
     flyer = _weighed(FLYER, answers[:, 1], say * target) + COLD_AT_REST * is_cold
-    room = np.minimum(boxes[:, :2], np.subtract(shape[::-1], 1) - boxes[:, :2]).min(1)
-    moving, flyer = (logit + AT_EDGE * (room < EDGE_PIXELS) for logit in (moving, flyer))
     named = _weighed(NAMED, answers[:, 2:], proposed[:, 1:])
     log_odds = np.column_stack([moving, flyer, named]).max(1)
     # A class that is more likely than not names the object, even if it moves.
