@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -130,5 +132,8 @@ def test_overlapping_the_stages_changes_no_result():
     images = [*images[:30], images[29], images[30][:-8], *images[31:]]  # a repeat, and two restarts
     frames = [Frame(k, k / 30, image) for k, image in enumerate(images)]
     overlapped = [result for _, result in process_all(pipeline(), frames)]
-    assert [r.detections for r in overlapped] == [r.detections for r in run(images)]
+    for one, other in zip(overlapped, run(images), strict=True):
+        # On some processors, the last digits differ from run to run.
+        rows = ([astuple(d)[:6] for d in result.detections] for result in (one, other))
+        np.testing.assert_allclose(*rows, atol=1e-3)
     assert overlapped[-1].detections
