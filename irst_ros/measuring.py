@@ -12,6 +12,7 @@ from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.detector import Detector
 from irst_ros.detection.heatmap import Heatmap
+from irst_ros.detection.still_objects import LIKELY, merged
 from irst_ros.detection.verdicts import Verdicts, doubt_faint
 from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import contrast_and_clutter, object_at, prominence, tighten
@@ -56,8 +57,13 @@ class Measurer:
         self, picture: Picture, step: Step, heatmap: Heatmap | None, rois: Sequence[Roi]
     ) -> list[Measurement]:
         peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture)
-        covered = _covered(rois, np.array([(r.x, r.y) for r in rois]), peaks[peaks[:, 5] > -1])
-        found = {r.track_id for r, hit in zip(rois, covered, strict=True) if hit and r.is_clear}
+        objects = Verdicts.none() if heatmap is None else self._detector.still_objects.found
+        expected = np.array([(roi.x, roi.y) for roi in rois])
+        covered = _covered(rois, expected, peaks[peaks[:, 5] > -1]) & np.array(
+            [r.is_clear for r in rois], bool
+        )
+        covered |= _covered(rois, expected, objects.rows[objects.rows[:, 5] > LIKELY])
+        found = {roi.track_id for roi in itertools.compress(rois, covered)}
         found -= {roi.track_id for roi in rois if roi.size >= WIDE_PIXELS}  # peaks show only parts
         if self._memory is not None:
             self._memory.advance(step)
@@ -71,14 +77,16 @@ class Measurer:
         ]
         candidates = np.vstack([peaks, *sought])
         covers = _covers(asking, places, candidates)
-        rows, moving, kinds = (
+        verdicts = (
             Verdicts.unverified(candidates, candidates[:, 5])
             if heatmap is None
             else self._detector.verify(picture, heatmap, candidates, np.asarray(covers.any(0)))
         )
-        likeness: list[dict[int, float]] = [{} for _ in rows]
         for roi, place, near in zip(asking, places, covers, strict=True):
-            self._fall_back_on_appearance(picture, roi, place, near, rows)
+            self._fall_back_on_appearance(picture, roi, place, near, verdicts.rows)
+        verdicts = verdicts.only(self._detector.one_per_target(picture, verdicts.rows))
+        rows, moving, kinds = merged(verdicts, objects)
+        likeness: list[dict[int, float]] = [{} for _ in rows]
         for roi in rois:
             if (response := self._responses.get(roi.track_id)) is not None:
                 # A template that matches everywhere, as an empty one does, shows nothing.
@@ -93,7 +101,7 @@ class Measurer:
             self._measurement(
                 picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], moving[k]
             )
-            for k in self._detector.one_per_target(picture, rows)
+            for k in range(len(rows))
             if rows[k, 5] > HOPELESS or max(likeness[k].values(), default=0) > 0
         ]
 
@@ -177,17 +185,17 @@ class Measurer:
         moving: float = UNJUDGED,
     ) -> Measurement:
         x, y, width, height, sign, log_odds = row
-        if (size := max(width, height)) > SOFT_PIXELS and log_odds > 0:
+        if (size := max(width, height)) > SOFT_PIXELS and log_odds > 0 and kind == TARGET:
             # The networks see a compressed picture, in which a wide, soft target looks wider still.
             *middle, across, down = tighten(
                 picture.intensity, (x, y, 1.5 * size, 1.5 * size), int(sign)
             )
-            if size < 2.5 * SOFT_PIXELS and kind == TARGET:  # its hottest part is its steadiest
+            if size < 2.5 * SOFT_PIXELS:  # its hottest part is its steadiest
                 x, y = middle
             if 0.6 < max(across, down) / size < 1.2:
                 width, height = across, down
         contrast, clutter = contrast_and_clutter(picture.intensity, (x, y, width, height))
-        if picture.is_8_bit:
+        if picture.is_8_bit and kind == TARGET:
             log_odds = doubt_faint(log_odds, moving, contrast)
         return Measurement(
             next(self._serials),

@@ -4,6 +4,7 @@ import functools
 from collections import Counter
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from irst_ros import Pipeline, Settings
@@ -45,6 +46,24 @@ def footage(*bodies, frames=50, sky=0.0, speed=0.5, seed=3, pan=None, size=(SIDE
 @functools.cache
 def ordinary():
     return footage(target((50, 70)), target((140, 130), (-0.7, 0.2)), frames=60)
+
+
+def standing(places, seed=0):
+    """An 8-bit picture of warm figures, 18 px tall, on rough ground."""
+    rng = np.random.default_rng(seed)
+    ground = cv2.GaussianBlur(rng.normal(0, 120, (128, 160)), (0, 0), 3)
+    figures = np.zeros((4 * 128, 4 * 160))
+    for x, y in np.multiply(places, 4).astype(int).tolist():
+        cv2.circle(figures, (x, y - 28), 8, 1, -1)
+        cv2.ellipse(figures, (x, y - 4), (14, 19), 0, 0, 360, 0.8, -1)
+        for side in (-1, 1):
+            cv2.line(figures, (x + 5 * side, y + 8), (x + 8 * side, y + 34), 0.85, 8)
+    figures = cv2.GaussianBlur(
+        cv2.resize(figures, (160, 128), interpolation=cv2.INTER_AREA), (0, 0), 0.7
+    )
+    return (
+        (90 + ground + 150 * figures + rng.normal(0, 1.5, ground.shape)).clip(0, 255).astype("u1")
+    )
 
 
 def pipeline(**settings):

@@ -6,8 +6,8 @@ The graphs hold no weights, so new weights of the same architecture need no new 
 from irst_ros.appearance.backbones import GRAPH
 from irst_ros.appearance.light_network import trace_light
 from irst_ros.detection.architecture import Architecture
-from irst_ros.detection.graphs import network_file, verifier_file
-from irst_ros.detection.network.build import trace_network, trace_verifier
+from irst_ros.detection.graphs import CLASS_GRAPH, network_file, verifier_file
+from irst_ros.detection.network.build import trace_class_network, trace_network, trace_verifier
 
 ARCHITECTURES = (
     Architecture(frames=3),  # the bundled weights
@@ -17,6 +17,7 @@ ARCHITECTURES = (
 )
 
 GRAPH.write_bytes(trace_light())
+CLASS_GRAPH.write_bytes(trace_class_network())
 for architecture in ARCHITECTURES:
     for refine in (False, True) if architecture.geometric else (False,):
         network_file(architecture, refine).write_bytes(trace_network(architecture, refine))

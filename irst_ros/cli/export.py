@@ -19,7 +19,7 @@ def export(
 ) -> None:
     """Write the detector as ONNX."""
     from irst_ros.detection.architecture import read_detector
-    from irst_ros.detection.graphs import network_model, verifier_model
+    from irst_ros.detection.graphs import class_model, network_model, verifier_model
     from irst_ros.files import write_atomically
     from irst_ros.imaging.intensity import check_size
     from irst_ros.settings import load_settings
@@ -28,16 +28,18 @@ def export(
     if out.suffix.lower() != ".onnx":
         raise InputError(f"--out {out}: give a name that ends in .onnx")
     weights = read_detector(settings.weights)
-    second = out.with_suffix(".verifier.onnx")
-    for file in (out, second):
-        common.protect([weights.path], file)
     shape = None
     if size is not None:
         width, height = common.parse_size(size)
         check_size(width, height)
         shape = height, width
-    write_atomically(out, network_model(weights, settings.refine_alignment, shape))
-    common.messages.print(f"wrote {out}")
+    models = {out: network_model(weights, settings.refine_alignment, shape)}
     if weights.architecture.has_verifier:
-        write_atomically(second, verifier_model(weights))
-        common.messages.print(f"wrote {second}")
+        models[out.with_suffix(".verifier.onnx")] = verifier_model(weights)
+    for name in weights.architecture.classes:
+        models[out.with_suffix(f".class-{name}.onnx")] = class_model(weights, name)
+    for file in models:
+        common.protect([weights.path], file)
+    for file, model in models.items():
+        write_atomically(file, model)
+        common.messages.print(f"wrote {file}")

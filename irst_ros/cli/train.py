@@ -52,53 +52,72 @@ def train(
     from irst_ros.io.paths import find_sequences
     from irst_ros.io.truth import Choices
     from irst_ros.settings import load_settings
-    from irst_ros.training.classes import with_classes
+    from irst_ros.training.classes import stages_of, with_classes
     from irst_ros.training.cluster import Cluster
-    from irst_ros.training.loop import Trainer
     from irst_ros.training.recipe import read_recipe
     from irst_ros.training.sources import open_sources
-    from irst_ros.training.tasks import new_classes
 
     settings = load_settings(config, assignments or [])
     names = classes and [name for text in classes for name in text.split(",") if name.strip()]
     changes = {"steps": steps, "start": start and str(start), "classes": names or None}
     plan = read_recipe(recipe, **changes)
-    common.messages.quiet = not Cluster.join().is_leader
+    cluster = Cluster.join()
+    common.messages.quiet = not cluster.is_leader
     try:
         choices = Choices(topic=topic, label_topic=label_topic, stills=stills)
         sources = open_sources(plan, find_sequences(data or []), choices)
         plan = with_classes(plan, sources)
-        if recipe == "fine-tune" and (new := new_classes(plan)):
-            common.messages.print(f"using the recipe add-class, to add {', '.join(new)}")
-            plan = read_recipe("add-class", **changes | {"classes": plan.classes})
-        trainer = Trainer(plan, out)
-        train_with_progress(trainer, _loaded(plan, sources, settings.input))
-        if trainer.cluster.is_leader:
-            _report(trainer, sources, settings)
+        _train_stages(stages_of(plan, sources, steps), sources, settings.input, out)
+        cluster.leave()
+        if cluster.is_leader:
+            _report(plan, out, sources, settings)
     finally:
         common.messages.quiet = False
 
 
-def _report(trainer: "Trainer", sources: list["Source"], settings: "Settings") -> None:
-    from irst_ros.evaluation.held_out import sample_of, score_weights
+def _train_stages(
+    stages: list["Recipe"], sources: list["Source"], settings: "InputSettings", out: Path
+) -> None:
+    """Each stage adds its network to the file of the stage before it."""
+    from irst_ros.training.cluster import Cluster
+    from irst_ros.training.loop import Trainer
 
-    recipe, has_changed = trainer.recipe, trainer.has_changed_weights()
-    classes = recipe.named_classes
+    cluster = Cluster.join()
+    files = [*(out.with_name(f"{out.name}.stage-{k}") for k in range(1, len(stages))), out]
+    if cluster.is_leader:
+        Trainer.protect(out)
+    for index, (stage, file) in enumerate(zip(stages, files, strict=True)):
+        if file != out and cluster.broadcast(Trainer.has_finished(file)):
+            continue
+        if stage.network == "class":
+            common.messages.print(f"training the class {stage.named_classes[0]}")
+        if index:  # only the leader has the file, and only it needs the other networks
+            start = str(files[index - 1]) if cluster.is_leader else "bundled"
+            stage = stage.model_copy(update={"start": start})
+        train_with_progress(Trainer(stage, file), _loaded(stage, sources, settings))
+    for file in files[:-1] if cluster.is_leader else ():
+        file.unlink()
+
+
+def _report(recipe: "Recipe", out: Path, sources: list["Source"], settings: "Settings") -> None:
+    from irst_ros.evaluation.held_out import sample_of, score_weights
+    from irst_ros.training.tasks import has_changed_weights
+
+    classes, has_changed = recipe.named_classes, has_changed_weights(recipe, out)
+    setting = "tracker" if recipe.network == "tracker" else "detector"
     common.messages.print(
-        f"wrote {trainer.out}, with held-out loss {trainer.best:.3f};"
-        f" load it with {recipe.network}.weights"
-        + f", and set detector.still_targets to {','.join(classes)}"
-        * bool(classes)
+        f"wrote {out}; load it with {setting}.weights"
+        + f", and set detector.still_targets to {','.join(classes)}" * bool(classes)
     )
     if not has_changed:
         common.messages.print(
             "warning: the weights did not change, because no checkpoint was better on the held-out"
             " data than the starting weights; give more footage, or more --steps"
         )
-    if recipe.network != "detector" or not (sample := sample_of(sources)):
+    if recipe.network == "tracker" or not (sample := sample_of(sources)):
         return
     weights = {"before": recipe.start_path} if recipe.start else {}
-    weights |= {"after": str(trainer.out)} if has_changed else {}
+    weights |= {"after": str(out)} if has_changed else {}
     scores = {
         name: score_weights(path, sample, classes, settings, common.watcher(f"scoring {name}"))
         for name, path in weights.items()
@@ -137,7 +156,7 @@ def _loaded(recipe: "Recipe", sources: list["Source"], settings: "InputSettings"
     from irst_ros.training.footage import load_sources
 
     steps = load_sources(recipe, sources, settings)
-    *_, data = common.with_progress(steps, len(sources) + 1, "loading")
+    *_, data = common.with_progress(steps, len(sources) + 2, "loading")
     return data
 
 

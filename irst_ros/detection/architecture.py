@@ -8,6 +8,8 @@ from pydantic import Field
 from irst_ros.models.weights import Blueprint, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "fast.safetensors"
+CLASSES = "classes."
+"""The names of the class networks' tensors begin with this, then the class and a dot."""
 
 
 class Architecture(Blueprint):
@@ -23,7 +25,7 @@ class Architecture(Blueprint):
     differences: bool = True
     """These two are for ablations of `fast`."""
     classes: tuple[Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")], ...] = ()
-    """Kinds of still object that the two stages know, besides moving targets."""
+    """Kinds of still object. Each has a class network of its own."""
 
     @property
     def geometric(self) -> bool:
@@ -60,6 +62,10 @@ class Architecture(Blueprint):
 
 
 DetectorWeights = Weights[Architecture]
+
+
+def class_part(name: str) -> str:
+    return f"{CLASSES}{name}."
 
 
 def read_detector(path: str = "") -> DetectorWeights:

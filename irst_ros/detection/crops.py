@@ -18,7 +18,7 @@ LOOK_SIDE, LOOK_CELLS = 32, 18
 """The same two, for the crops that show its appearance."""
 BATCH = 4
 MOVING, BOX, FLYER = 0, slice(1, 5), 5
-"""The columns of the verifier's answer. Each class's logit follows the last."""
+"""The columns of the verifier's answer."""
 # OpenCV's remap takes fewer than 2**15 rows.
 _MOST_AT_ONCE = 2**15 // (2 * SIDE) - 1
 

@@ -12,6 +12,7 @@ from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_
 from irst_ros.detection.heatmap import Heatmap, is_fringe, is_part, strongest_apart
 from irst_ros.detection.history import History
 from irst_ros.detection.large import large_candidates
+from irst_ros.detection.still_objects import StillObjects
 from irst_ros.detection.verdict_cache import VerdictCache
 from irst_ros.detection.verdicts import Verdicts, fuse
 from irst_ros.errors import InputError
@@ -26,6 +27,9 @@ LEAST_LOGIT, LIKELY_LOGIT = -3.0, -0.5
 LONG_SHOTS, LARGE_SHOTS = 8, 2
 """Besides the likely peaks, so many of the next best are verified, and so many wide blobs of each
 size."""
+SHOTS_PER_HIT, CLEAR_HIT = 2, 2.0
+"""Each long shot that reaches these log-odds earns so many more in the next frame. The proposer
+is unsure of every member of a large formation."""
 OUTGROWN, WIDE_PIXELS, MOST_TWICE = 1.3, 16.0, 4
 """A box that grows by this factor, to this size, is verified a second time; so many in a frame."""
 RING = np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(-1, 2)
@@ -47,7 +51,6 @@ class Detector:
                 f"detector.still_targets: {self._weights.path} has not learnt '{min(unknown)}';"
                 f" it knows {', '.join(architecture.classes) or 'no still targets'}"
             )
-        self._classes = [architecture.classes.index(name) for name in settings.still_targets]
         self._has_warned = False
         try:
             self.engine = choose_engine(self._weights, settings)
@@ -63,6 +66,8 @@ class Detector:
             History(self._settings, self.architecture, shape, budget) for _ in self._passes
         ]
         self._cache, self._is_prepared = VerdictCache(), False
+        self._long_shots = LONG_SHOTS
+        self.still_objects = StillObjects(self._settings.still_targets)
 
     def propose(self, picture: Picture, motion: Motion, seconds: float) -> Heatmap:
         """The first stage, for a frame that comes so many seconds after the last."""
@@ -77,10 +82,9 @@ class Detector:
                 for history, sign in zip(self._histories, self._passes, strict=True)
             ]
             cells = reduce(lambda a, b: np.where(a[0] >= b[0], a, b), predictions)
-            heatmap = self.engine.heatmap_type(
-                cells, self.architecture.stride, shape, self._classes
-            )
+            heatmap = self.engine.heatmap_type(cells, self.architecture.stride, shape)
             self._peaks = heatmap.peaks(LEAST_LOGIT, self._settings.max_candidates + 1)
+            self.still_objects.update(self.engine, picture, motion)
         except EngineFailure as error:
             self._leave_the_gpu(error)
             self.restart(shape, self._visible)
@@ -96,7 +100,7 @@ class Detector:
             )
             self._has_warned = True
         peaks = peaks[self._is_wanted(picture, peaks)][:limit]
-        peaks = peaks[: (peaks[:, 5] > LIKELY_LOGIT).sum() + LONG_SHOTS]
+        peaks = peaks[: (peaks[:, 5] > LIKELY_LOGIT).sum() + self._long_shots]
         peaks = peaks[strongest_apart(peaks, 2.0, 0.15)]
         if not self.architecture.has_verifier:
             return peaks
@@ -110,7 +114,7 @@ class Detector:
     def verify(
         self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
     ) -> Verdicts:
-        """The second stage: better boxes, calibrated log-odds, and classes.
+        """The second stage: better boxes, and calibrated log-odds.
 
         A clear case may get the verifier's answer from a recent frame, unless it `is_urgent`.
         """
@@ -126,7 +130,7 @@ class Detector:
     ) -> Verdicts:
         proposed = heatmap.logits_at(candidates[:, :2])
         if not (self.architecture.has_verifier and len(candidates)):
-            return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed[:, 0]))
+            return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed))
         entries = self._cache.look_up(candidates, is_urgent)
         is_new = entries < 0
         fresh = self._ask_twice(picture, candidates[is_new])
@@ -138,9 +142,11 @@ class Detector:
         boxes, logits = answers[:, :4].copy(), answers[:, 4:]
         last_pixel = np.subtract(heatmap.shape[::-1], 1)
         boxes[:, :2] = (boxes[:, :2] + candidates[:, :2]).clip(0, last_pixel)
-        classes = self._settings.still_targets
-        verdicts = fuse(boxes, candidates[:, 4], logits, proposed, classes, heatmap.shape)
+        verdicts = fuse(boxes, candidates[:, 4], logits, proposed, heatmap.shape)
         self._cache.keep(candidates, entries, answers, verdicts.rows[:, 5])
+        is_long_shot = (candidates[:, 5] > LEAST_LOGIT) & (candidates[:, 5] <= LIKELY_LOGIT)
+        hits = int((verdicts.rows[is_long_shot, 5] > CLEAR_HIT).sum())
+        self._long_shots = LONG_SHOTS + SHOTS_PER_HIT * hits
         return verdicts
 
     def _ask_twice(self, picture: Picture, candidates: Array) -> Array:
@@ -155,7 +161,7 @@ class Detector:
         return answers
 
     def _ask(self, picture: Picture, candidates: Array) -> Array:
-        """Rows of the verifier's box, then its logits: moving, a flyer, and each wanted class."""
+        """Rows of the verifier's box, then its logits: moving, and a flyer."""
         pictures = picture.intensity, picture.coarse_intensity
         looks = crops.cut_looks(*pictures, picture.level, candidates)
         answers = self.engine.verify(
@@ -163,8 +169,7 @@ class Detector:
         )
         boxes = crops.decode_boxes(answers[:, crops.BOX], candidates)
         boxes[:, :2] = boxes[:, :2].clip(0, np.array(picture.intensity.shape[::-1]) - 1)
-        columns = [crops.MOVING, crops.FLYER, *(crops.FLYER + 1 + k for k in self._classes)]
-        return np.hstack([boxes, answers[:, columns]])
+        return np.hstack([boxes, answers[:, [crops.MOVING, crops.FLYER]]])
 
     def scenery_velocities(self, rows: Array) -> Array:
         """(N, RING, 2): how parallax and wind move the scenery on a ring around each row."""
@@ -175,11 +180,11 @@ class Detector:
         x, y = places.astype(int).clip(0, np.array(field.shape[1::-1]) - 1).transpose(2, 0, 1)
         return field[y, x]
 
-    def one_per_target(self, picture: Picture, rows: Array) -> list[int]:
+    def one_per_target(self, picture: Picture, rows: Array) -> Array:
         """The verified rows that do not lie on a stronger one's body, wings or tail."""
         reach = (3.0, 0.35) if self.architecture.has_verifier else (4.0, 0.6)
         wholes = np.flatnonzero(~(is_part(rows) | is_fringe(rows, picture.conditioned)))
-        return wholes[strongest_apart(rows[wholes], *reach)].tolist()
+        return wholes[strongest_apart(rows[wholes], *reach)]
 
     def _predict(
         self, history: History, sign: int, picture: Picture, motion: Motion, seconds: float

@@ -3,8 +3,10 @@
 from pathlib import Path
 from types import ModuleType
 
-from irst_ros.detection.architecture import BUNDLED, Architecture, DetectorWeights
+from irst_ros.detection.architecture import BUNDLED, Architecture, DetectorWeights, class_part
 from irst_ros.models.graphs import filled, torch_needed, with_shapes
+
+CLASS_GRAPH = BUNDLED.with_name("class-network.onnx")
 
 
 def network_file(architecture: Architecture, refine_alignment: bool) -> Path:
@@ -28,9 +30,8 @@ def network_model(
     if (file := network_file(architecture, refine_alignment)).exists():
         graph = file.read_bytes()
     else:
-        graph = _builder(weights).trace_network(_classless(architecture), refine_alignment)
-    classes = len(architecture.classes) * architecture.has_verifier
-    model = filled(graph, weights, added_rows={"decoder.1": classes})
+        graph = _builder(weights).trace_network(architecture, refine_alignment)
+    model = filled(graph, weights)
     return with_shapes(model, _shapes(architecture, fixed)) if fixed else model
 
 
@@ -40,17 +41,17 @@ def verifier_model(weights: DetectorWeights) -> bytes:
     if (file := verifier_file(architecture)).exists():
         graph = file.read_bytes()
     else:
-        graph = _builder(weights).trace_verifier(_classless(architecture))
-    return filled(graph, weights, "verifier.", {"classifier.4": len(architecture.classes)})
+        graph = _builder(weights).trace_verifier(architecture)
+    return filled(graph, weights, "verifier.")
+
+
+def class_model(weights: DetectorWeights, name: str) -> bytes:
+    """For frames of any size."""
+    return filled(CLASS_GRAPH.read_bytes(), weights, class_part(name))
 
 
 def _file(name: str, architecture: Architecture) -> Path:
     return BUNDLED.with_name(f"{name}-{architecture.frames}-frames.onnx")
-
-
-def _classless(architecture: Architecture) -> Architecture:
-    """A class only adds a row to each last layer, so one graph serves any number of them."""
-    return architecture.model_copy(update={"classes": ()})
 
 
 def _builder(weights: DetectorWeights) -> ModuleType:
@@ -62,7 +63,7 @@ def _builder(weights: DetectorWeights) -> ModuleType:
 def _shapes(architecture: Architecture, frame: tuple[int, int]) -> dict[str, tuple[int, ...]]:
     height, width = architecture.padded(frame)
     channels, *cells = architecture.feature_shape(frame)
-    predicted = 5 + (1 + len(architecture.classes)) * architecture.has_verifier
+    predicted = 5 + architecture.has_verifier
     return {
         "image": (1, 1, height, width),
         "history": (1, architecture.references * channels, *cells),

@@ -1,6 +1,5 @@
 """The network's prediction for one frame, and its peaks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from irst_ros.arrays import Array
 
-NEIGHBOURS = np.ones((3, 3), np.uint8)
 AROUND = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)])
 LARGEST_LOG_SIZE = 5.2
 FRINGE_PIXELS, FRINGE_CONTRAST = 12.0, 1.5
@@ -23,16 +21,10 @@ class Heatmap:
     stride: int
     shape: tuple[int, ...]
     """The frame's height and width."""
-    classes: Sequence[int] = ()
-    """Which of the network's classes of still object count, besides moving targets."""
-
-    @property
-    def _channels(self) -> list[int]:
-        return [0, *(6 + index for index in self.classes)]
 
     @property
     def logits(self) -> Array:
-        return self.cells[self._channels].max(0)
+        return self.cells[0]
 
     def scores(self) -> Array:
         """Scores from 0 to 1, at the frame's resolution."""
@@ -40,28 +32,31 @@ class Heatmap:
         full = cv2.resize(sigmoid(self.logits), None, fx=scale, fy=scale)
         return full[: self.shape[0], : self.shape[1]]
 
-    def peaks(self, floor: float, limit: int) -> Array:
-        """Rows of x, y, width, height, sign and logit, strongest first."""
-        rows, columns = np.divmod(self._maxima(floor, limit), self.cells.shape[2])
+    def peaks(self, floor: float, limit: int, side: int = 3) -> Array:
+        """Rows of x, y, width, height, sign and logit, strongest first.
+
+        A peak is the highest cell of a square with this `side`.
+        """
+        rows, columns = np.divmod(self._maxima(floor, limit, side), self.cells.shape[2])
         cells = self._at(rows, columns).astype(float)
-        _, dx, dy, *more = cells
+        logit, dx, dy, *more = cells
         x = ((columns + dx + 0.5) * self.stride - 0.5).clip(0, self.shape[1] - 1)
         y = ((rows + dy + 0.5) * self.stride - 0.5).clip(0, self.shape[0] - 1)
         sign = np.where(more[2] < 0, -1, 1) if more[2:] else np.ones_like(x)
         sizes = np.exp(np.clip(more[:2], 0, LARGEST_LOG_SIZE))
-        return np.column_stack([x, y, *sizes, sign, cells[self._channels].max(0)])
+        return np.column_stack([x, y, *sizes, sign, logit])
 
     def logits_at(self, points: Array) -> Array:
-        """(N, 1 + classes): the best of the four cells around each point."""
+        """The best of the four cells around each point."""
         last = np.array(self.cells.shape[:0:-1]) - 1
         corners = (points[:, None] + 0.5) / self.stride + AROUND
         columns, rows = corners.astype(int).clip(0, last).T
-        return self._at(rows, columns)[self._channels].max(1).T
+        return self._at(rows, columns)[0].max(0)
 
-    def _maxima(self, floor: float, limit: int) -> Array:
+    def _maxima(self, floor: float, limit: int, side: int) -> Array:
         """The flat indices of the local maxima, strongest first."""
-        logits = self.logits
-        found = np.flatnonzero(logits >= np.maximum(cv2.dilate(logits, NEIGHBOURS), floor))
+        logits, square = self.logits, np.ones((side, side), np.uint8)
+        found = np.flatnonzero(logits >= np.maximum(cv2.dilate(logits, square), floor))
         return found[np.argsort(-logits.ravel()[found], kind="stable")[:limit]]
 
     def _at(self, rows: Array, columns: Array) -> Array:

@@ -1,7 +1,6 @@
 """From the two stages' logits to one calibrated verdict on each candidate."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from irst_ros.tracking.measurements import TARGET
 # The weights of the verifier's and the proposer's logits, and a bias, as chosen on validation.
 MOVING = 1.0, 0.2, -0.5
 FLYER = 0.45, 0.9, 0.5
-NAMED = 0.9, 0.7, 0.0
 LEAST_PROPOSED, COLD_MOVING, COLD_AT_REST = -3.0, -0.75, -2.0
 EDGE_PIXELS, AT_EDGE = 12.0, -1.5
 """This near the frame's edge, a roof that comes into view can look as if it moved."""
@@ -36,31 +34,32 @@ class Verdicts(NamedTuple):
         rows = np.column_stack([candidates[:, :5], log_odds])
         return cls(rows, log_odds, [TARGET] * len(rows))
 
+    @classmethod
+    def none(cls) -> "Verdicts":
+        return cls(np.empty((0, 6)), np.empty(0), [])
+
+    def only(self, index: Array) -> "Verdicts":
+        kinds = np.array(self.kinds, object)[index].tolist()
+        return Verdicts(self.rows[index], self.moving[index], kinds)
+
+    def joined(self, other: "Verdicts") -> "Verdicts":
+        rows, moving = np.vstack([self.rows, other.rows]), np.append(self.moving, other.moving)
+        return Verdicts(rows, moving, self.kinds + other.kinds)
+
 
 def fuse(
-    boxes: Array,
-    signs: Array,
-    answers: Array,
-    proposed: Array,
-    classes: Sequence[str],
-    shape: tuple[int, ...],
+    boxes: Array, signs: Array, answers: Array, proposed: Array, shape: tuple[int, ...]
 ) -> Verdicts:
-    """`answers` are the verifier's logits: moving, a flyer, and each of the `classes`.
-    `proposed` are the proposer's: a target, and each class."""
-    proposed = proposed.clip(LEAST_PROPOSED, None)
-    size, target, is_cold = boxes[:, 2:].max(1), proposed[:, 0], signs < 0
+    """`answers` are the verifier's logits of moving and of a flyer. `proposed` has one logit."""
+    size, target, is_cold = boxes[:, 2:].max(1), proposed.clip(LEAST_PROPOSED, None), signs < 0
     veto = PROPOSER_VETO * np.interp(size, PROPOSED_PIXELS, (0, 1, 1, 0)) * target.clip(None, 0)
     moving = _weighed(MOVING, answers[:, 0], target) + veto + COLD_MOVING * is_cold
     room = np.minimum(boxes[:, :2], np.subtract(shape[::-1], 1) - boxes[:, :2]).min(1)
     moving += AT_EDGE * (room < EDGE_PIXELS)
     say = np.interp(size, PROPOSED_PIXELS, (1, 1, 1, 0))
     flyer = _weighed(FLYER, answers[:, 1], say * target) + COLD_AT_REST * is_cold
-    named = _weighed(NAMED, answers[:, 2:], proposed[:, 1:])
-    log_odds = np.column_stack([moving, flyer, named]).max(1)
-    # A class that is more likely than not names the object, even if it moves.
-    kinds = np.column_stack([np.zeros(len(named)), named]).argmax(1)
-    rows = np.column_stack([boxes, signs, log_odds])
-    return Verdicts(rows, moving, [(TARGET, *classes)[k] for k in kinds])
+    rows = np.column_stack([boxes, signs, np.maximum(moving, flyer)])
+    return Verdicts(rows, moving, [TARGET] * len(rows))
 
 
 def doubt_faint(log_odds: float, moving: float, levels: float) -> float:

@@ -9,6 +9,12 @@ from irst_ros.imaging.geometry import enlargement, warp
 
 SMALLEST_SIDE = 16
 _ENLARGE = enlargement(COARSE)
+_RING = np.pad(np.zeros((3, 3), np.uint8), 1, constant_values=1)
+
+
+def without_spots(coarse: Array) -> Array:
+    """On a bare sky, flow would follow a formation. Lines cross the ring, so they stay."""
+    return cv2.min(cv2.max(coarse, cv2.erode(coarse, _RING)), cv2.dilate(coarse, _RING))
 
 
 class LocalMotion:
@@ -28,4 +34,4 @@ class LocalMotion:
         aligned = warp(
             older, to_coarse, older.shape, dst=current.copy(), borderMode=cv2.BORDER_TRANSPARENT
         )
-        return COARSE * self._flow.calc(current, aligned, None)  # type: ignore[call-overload]
+        return COARSE * self._flow.calc(*map(without_spots, (current, aligned)), None)  # type: ignore[call-overload]

@@ -153,21 +153,40 @@ def _fit(source: Array, target: Array, weights: Array, shape: tuple[int, ...]) -
     inliers = _largest_layer(source, target, weights)
     if inliers.sum() < FEWEST_INLIERS:
         return None
-    narrow, wide = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(source[inliers].T)))) / min(shape)
-    similarity, _ = cv2.estimateAffinePartial2D(source[inliers], target[inliers], method=cv2.LMEDS)
+    spread = source[inliers] - source[inliers].mean(0)
+    variances = np.linalg.eigvalsh(spread.T @ spread / (len(spread) - 1))
+    narrow, wide = np.sqrt(np.abs(variances)) / min(shape)
     # Corners in one clump may all lie on a target; corners along a horizon fix no perspective.
-    if similarity is None or wide < 0.1 or not 0.6 < np.linalg.det(similarity[:, :2]) < 1.6:
+    if wide < 0.1:
         return None
-    simple = np.vstack([similarity, (0, 0, 1)])
+    simple = _similarity(source[inliers], target[inliers])
+    if not 0.6 < np.linalg.det(simple) < 1.6:
+        return None
     errors = np.linalg.norm(transform(simple, source) - target, axis=1)
     if narrow > 0.14 and inliers.sum() >= 16 and np.median(errors[inliers]) > STILL_PIXELS / 2:
         near = errors < 4 * INLIER_PIXELS
         homography, close = cv2.findHomography(
-            source[near], target[near], cv2.RANSAC, INLIER_PIXELS, maxIters=50
+            source[near], target[near], cv2.USAC_FAST, INLIER_PIXELS, maxIters=50
         )
         if homography is not None and close.sum() >= 0.8 * inliers.sum():
             return homography
     return simple
+
+
+def _similarity(source: Array, target: Array) -> Array:
+    """Least squares, with less weight each time on the points that fit worst."""
+    before, after, weights = source @ (1, 1j), target @ (1, 1j), np.ones(len(source))
+    for _ in range(4):
+        weights /= weights.sum()
+        start, end = weights @ before, weights @ after
+        arms = weights * (before - start).conj()
+        turn = arms @ (after - end) / (arms @ (before - start) + 1e-9)
+        shift = end - turn * start
+        errors = np.abs(turn * before + shift - after)
+        weights = (1 - (errors / (3 * np.sort(errors)[len(errors) // 2] + 0.01)) ** 2).clip(0) ** 2
+    return np.array(
+        [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]]
+    )
 
 
 def _largest_layer(source: Array, target: Array, weights: Array) -> Array:

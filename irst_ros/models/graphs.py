@@ -14,17 +14,11 @@ from irst_ros.errors import InputError
 from irst_ros.models.weights import Weights
 
 
-def filled(
-    graph: bytes, weights: Weights[Any], part: str = "", added_rows: Mapping[str, int] | None = None
-) -> bytes:
-    """The ONNX model of `weights`, or of those whose names begin with `part`.
-
-    `added_rows` says which layers have more outputs than in the graph, and how many.
-    """
+def filled(graph: bytes, weights: Weights[Any], part: str = "") -> bytes:
+    """The ONNX model of `weights`, or of those whose names begin with `part`."""
     model = onnx.load_from_string(graph)
     for tensor in model.graph.initializer:
-        rows, *others = tensor.dims
-        shape = (rows + (added_rows or {}).get(tensor.name.rpartition(".")[0], 0), *others)
+        shape = tuple(tensor.dims)
         values = weights.tensors.get(name := part + tensor.name)
         if values is None or values.shape != shape:
             found = "is missing" if values is None else f"has the shape {values.shape}, not {shape}"

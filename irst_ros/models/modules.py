@@ -2,10 +2,8 @@
 
 import io
 import warnings
-from dataclasses import replace
 from typing import Any, TypeVar
 
-import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
@@ -37,16 +35,6 @@ def restore(module: Module, weights: Weights[Any]) -> Module:
     except RuntimeError as error:
         raise InputError(f"{weights.path}: the tensors do not fit the network: {error}") from error
     return module.eval()
-
-
-def restore_grown(module: Module, weights: Weights[Any]) -> Module:
-    """For a module with more outputs than the weights. The added rows come last, and are kept."""
-    tensors = dict(weights.tensors)
-    for name, fresh in tensors_of(module).items():
-        old = tensors.get(name, fresh)
-        if old.shape != fresh.shape and old.shape[1:] == fresh.shape[1:]:
-            tensors[name] = np.concatenate([old, fresh[len(old) :]])
-    return restore(module, replace(weights, tensors=tensors))
 
 
 def tensors_of(module: nn.Module) -> dict[str, Array]:
@@ -82,7 +70,7 @@ def _emptied(model: onnx.ModelProto, inputs: int) -> onnx.ModelProto:
     del graph.input[inputs:], graph.value_info[:]
     for tensor in graph.initializer:
         tensor.ClearField("raw_data")
-    for output in graph.output:  # its size may depend on the weights' classes
+    for output in graph.output:
         for axis in output.type.tensor_type.shape.dim:
             axis.Clear()
     return model

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -37,6 +37,15 @@ class Weights(Generic[Design]):
     architecture: Design
     tensors: dict[str, Array]
     digest: str
+
+    def part(self, prefix: str) -> "Weights[Design]":
+        """The tensors whose names begin with `prefix`, named without it."""
+        named = ((name, x) for name, x in self.tensors.items() if name.startswith(prefix))
+        return replace(self, tensors={name.removeprefix(prefix): x for name, x in named})
+
+    def without(self, prefix: str) -> "Weights[Design]":
+        kept = {name: x for name, x in self.tensors.items() if not name.startswith(prefix)}
+        return replace(self, tensors=kept)
 
 
 def read_weights(path: Path, design: type[Design]) -> Weights[Design]:

@@ -85,6 +85,11 @@ class Hypothesis:
         )
 
     @property
+    def provenness(self) -> float:
+        """From 0 to 1, as its `proof` grows."""
+        return -math.expm1(-self.proof / c.PROOF_SECONDS)
+
+    @property
     def trust(self) -> float:
         """From 0 to 1: how far its template may stand in for the detector.
 
@@ -94,7 +99,7 @@ class Hypothesis:
         """
         is_wide = self.size >= c.WIDE_PIXELS and self.margin > -2 * c.CLEAR_MARGIN
         is_there = max(self.movement, -math.expm1(-self.rest / c.REST_SECONDS), is_wide)
-        return -math.expm1(-self.proof / c.PROOF_SECONDS) * is_there
+        return self.provenness * is_there
 
     @property
     def fixedness(self) -> float:

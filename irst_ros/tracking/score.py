@@ -27,6 +27,8 @@ def bundled_file(has_verifier: bool) -> Path:
 class ScoreModel(NamedTuple):
     gain: float
     """Makes log-odds of the detector's margin over its threshold, which a focal loss shrinks."""
+    cold_prior: float
+    """How much lower the detector's log-odds are for a cold target, just because those are rare."""
     evidence: dict[str, float]
     confidence: dict[str, float]
 

@@ -30,7 +30,7 @@ def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
         (_by_area(scenes.stills), recipe.still_share),
         (_by_area(scenes.footage), recipe.footage_share),
         (_by_area(scenes.synthetic), recipe.synthetic_share),
-        (_by_class(scenes.stills, task.new_classes), recipe.new_class_share),
+        (_by_class(scenes.stills, recipe.named_classes), recipe.class_share),
     ]
     everything, chances = [], []
     for pool, share in pools:
@@ -48,14 +48,12 @@ def _by_area(scenes: list[Scene]) -> Pool:
 
 
 def _by_class(stills: list[Scene], classes: Iterable[str]) -> Pool:
-    """The stills that show each class. A class's weight is the square root of its count."""
+    """The stills that show these classes. A crowd counts for less, since it is all one scene."""
     pool: Pool = []
     for name in classes:
-        showing = [copy.copy(still) for still in stills if name in still.objects]
-        count = sum(len(still.objects[name]) for still in showing)
-        for still in showing:
+        for still in (copy.copy(still) for still in stills if name in still.objects):
             still.focus = still.objects[name]
-            pool.append((still, len(still.focus) / count**0.5))
+            pool.append((still, len(still.focus) ** 0.5))
     return pool
 
 

@@ -1,8 +1,5 @@
 """The total loss of a batch, for either preset (the detector paper, Eq. 13)."""
 
-import itertools
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -17,16 +14,12 @@ from irst_ros.training.verifier_loss import VerifierLoss
 # Crops are far denser in targets than real frames. A proposer's false alarms cost less, since the
 # verifier removes them.
 BACKGROUND_WEIGHT, PROPOSER_BACKGROUND_WEIGHT = 2.0, 1.0
-CLASS_HIT_WEIGHT = 3.5
-"""A class has few examples, and shares the proposer's few channels."""
 VERIFIER_WEIGHT = 15.0
 
 
 class DetectorLoss:
-    def __init__(self, heatmap_loss: str, trained: Sequence[bool], new_classes: int) -> None:
-        """A class that is not `trained` has no labels, so it is left out of the loss."""
-        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss(trained, new_classes)
-        self._heatmaps = [0, *itertools.compress(itertools.count(6), trained)]
+    def __init__(self, heatmap_loss: str) -> None:
+        self._heatmap_loss, self._verifier_loss = heatmap_loss, VerifierLoss()
 
     def __call__(
         self,
@@ -43,17 +36,15 @@ class DetectorLoss:
         else:
             prediction, triplet = _run_paper(network, planes)
         prediction, has_verifier = prediction.float(), hasattr(network, "verifier")
-        logits, heat = prediction[:, self._heatmaps], labels[:, self._heatmaps]
+        logits, heat = prediction[:, :1], labels[:, :1]
         # A large target covers many cells, which must not outweigh the few of a small one.
         share = 1 / (1 + labels[:, 3:5].exp() / 16).prod(1, keepdim=True)
         if self._heatmap_loss == "focal":
             weight = PROPOSER_BACKGROUND_WEIGHT if has_verifier else BACKGROUND_WEIGHT
-            hits = share.new_tensor([1.3, *[CLASS_HIT_WEIGHT] * (heat.shape[1] - 1)])[:, None, None]
-            loss = losses.focal_loss(logits, heat, weight, hits * share.sqrt())
+            loss = losses.focal_loss(logits, heat, weight, 1.3 * share.sqrt())
         else:
             loss = losses.masked_loss(logits, heat)
-        nearness = heat.amax(1, keepdim=True).clamp(min=0)
-        near = share * nearness**2 * (nearness > 0.3)
+        near = share * heat**2 * (heat > 0.3)
         loss = loss + 0.3 * losses.box_loss(prediction[:, 1:5], labels[:, 1:5], near)
         if has_verifier:
             wrong_sign = functional.softplus(-prediction[:, 5:6] * labels[:, 5:6])

@@ -45,14 +45,14 @@ class DetectorSamples:
     architecture: Architecture
     settings: DetectorSettings = field(default_factory=DetectorSettings)
     hot_spot_share: float = 0.0
+    classes: Sequence[str] = ()
+    """Objects of these classes are neither targets nor clutter."""
 
     def __call__(
         self, rng: np.random.Generator, scene: Scene, side: int, cut_outs: Sequence[Array] = ()
     ) -> DetectorSample:
         architecture = self.architecture
-        flight = random_flight(
-            rng, scene, side, self.hot_spot_share, cut_outs, architecture.classes
-        )
+        flight = random_flight(rng, scene, side, self.hot_spot_share, cut_outs)
         sign = -1 if architecture.has_verifier and rng.random() < BLACK_HOT_SHARE else 1
         ages = self._reference_ages(rng, flight)
         intensity = flight.render(0).astype(np.float32)
@@ -62,7 +62,7 @@ class DetectorSamples:
         planes[-1] = compress(detail, level)
         self._add_references(rng, flight, ages, level, planes)
         objects = objects_of(
-            flight, planes, max(ages[architecture.geometric :]), architecture, sign
+            flight, planes, max(ages[architecture.geometric :]), architecture, sign, self.classes
         )
         pictures = intensity, _surroundings(rng, flight, intensity)
         fine, coarse = ((sign * (x - intensity.mean()) / level).clip(-6e4, 6e4) for x in pictures)
@@ -70,7 +70,7 @@ class DetectorSamples:
             (sign * planes).astype(np.float16),
             fine.astype(np.float16),
             coarse.astype(np.float16),
-            label_maps(objects, side, architecture).astype(np.float16),
+            label_maps(objects, side, architecture.stride).astype(np.float16),
             np.pad(objects[:MOST_OBJECTS], ((0, max(MOST_OBJECTS - len(objects), 0)), (0, 0))),
         )
 

@@ -13,7 +13,7 @@ from irst_ros.simulation.layers import Layer, prop_layers
 from irst_ros.simulation.overlay import BurntIn
 from irst_ros.simulation.props import KINDS, VARIANTS, prop
 from irst_ros.simulation.randomness import Wander, log_uniform, rotation
-from irst_ros.simulation.scenes import NO_TARGETS, Scene, as_clouds
+from irst_ros.simulation.scenes import Scene, as_clouds
 from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.snow import Snow
 from irst_ros.simulation.sprites import Sprite
@@ -29,7 +29,6 @@ def random_flight(
     side: int,
     hot_spot_share: float = 0.0,
     cut_outs: Sequence[Array] = (),
-    classes: Sequence[str] = (),
 ) -> Flight:
     """A flight whose frame 0 is to be detected, with its history at negative times."""
     if scene.is_still and rng.random() < CLOUDED_SHARE:
@@ -47,7 +46,7 @@ def random_flight(
     flight = Flight(
         scene,
         (side, side),
-        _random_view(rng, scene, picture, side, untouched, rng.random() < hot_spot_share, classes),
+        _random_view(rng, scene, picture, side, untouched, rng.random() < hot_spot_share),
         pan=Wander(
             rng, (speed, 30 + 25 * speed), (shake, 0.1 + 2 * shake), (jerks, 0.1 + 3 * jerks)
         ),
@@ -121,7 +120,6 @@ def _random_view(
     side: int,
     untouched: bool,
     at_hot_spot: bool,
-    classes: Sequence[str],
 ) -> Array:
     shape = scene.pictures[0].shape
     linear = np.diag([rng.choice([-1.0, 1.0]), 1.0])
@@ -136,14 +134,9 @@ def _random_view(
     # Empty sky is easy, so most crops of footage are taken where there is texture.
     tries = rng.uniform(0, 2 * centre_of(shape), (1 if scene.is_still else rng.integers(1, 5), 2))
     centre = max(tries, key=lambda at: _texture(scene.pictures[picture], at))
-    labelled = np.vstack(
-        [scene.targets[picture], *(scene.objects.get(k, NO_TARGETS) for k in classes)]
-    )
-    aims = labelled[:, :2] if rng.random() < 0.45 else np.empty((0, 2))
+    aims = scene.targets[picture][:, :2] if rng.random() < 0.45 else np.empty((0, 2))
     if at_hot_spot:
         aims = scene.hot_spots
-    if len(scene.focus):
-        aims = scene.focus[:, :2]
     if len(aims):
         centre = aims[rng.integers(len(aims))] + rng.uniform(-0.8, 0.8, 2) * reach
     view = np.eye(3)

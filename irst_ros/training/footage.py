@@ -18,6 +18,7 @@ from irst_ros.io.labels import Label, Labels
 from irst_ros.settings import InputSettings
 from irst_ros.simulation.scenes import NO_TARGETS, Scene, make_scene, on_8_bit_scale
 from irst_ros.simulation.silhouettes import cut_out
+from irst_ros.training.class_samples import cut_outs_of
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.sources import Source
 
@@ -33,7 +34,7 @@ class Scenes:
     footage: list[Scene] = field(default_factory=list)
     synthetic: list[Scene] = field(default_factory=list)
     cut_outs: list[Array] = field(default_factory=list)
-    """The footage's larger targets, to draw into other scenes."""
+    """Real objects to draw into other scenes: the larger targets, or those of a class."""
 
 
 @dataclass
@@ -63,6 +64,11 @@ def load_sources(
                 part.stills += examples
                 part.cut_outs += _cut_outs(scene)
         yield data
+    if recipe.network == "class":
+        (name,) = recipe.named_classes
+        for part in (data.training, data.held_out):
+            part.cut_outs = [patch for still in part.stills for patch in cut_outs_of(still, name)]
+    yield data
 
 
 def _add_stills(

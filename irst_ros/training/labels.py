@@ -13,7 +13,7 @@ from irst_ros.simulation.scenes import NO_TARGETS
 
 MOST_OBJECTS = 40
 TARGET, IGNORED, IGNORED_STILL = 0, -1, -2
-"""Kinds of object. A class's kind is its place among the classes, from 1."""
+"""Kinds of object. The last is known to be at rest, but may look like a target that hovers."""
 IGNORED_CLASSES = ("ignore", "bicycle")
 """A rider is seldom labelled apart from the bicycle."""
 KIND, MOVES, FLIES = 5, 6, 7
@@ -25,7 +25,12 @@ STILL_CHANGE, MOVED_CHANGE = 0.12, 0.5
 
 
 def objects_of(
-    flight: Flight, planes: Array, history: float, architecture: Architecture, sign: int
+    flight: Flight,
+    planes: Array,
+    history: float,
+    architecture: Architecture,
+    sign: int,
+    classes: Iterable[str],
 ) -> Array:
     """Rows of x, y, width, height, sign, kind, MOVES and FLIES, for what is in or near the frame.
 
@@ -37,20 +42,17 @@ def objects_of(
         _drawn(body, box, aligned, history, sign) for body, box in zip(drawn, boxes, strict=False)
     ]
     real = boxes[len(drawn) :]
-    for box, is_clear in zip(real, _kind_under_layers(flight, real, 1, 0), strict=True):
+    for box, is_clear in zip(real, _are_uncovered(flight, real), strict=True):
         facts.append((sign, TARGET, *_real(box, aligned)) if is_clear else (sign, IGNORED, -1, -1))
     rows = [np.column_stack([boxes, np.reshape(facts, (-1, 4))])]
     others = [(scene.ignored.get(flight.picture_at(0), NO_TARGETS), IGNORED)]
-    for kind, name in enumerate(architecture.classes, 1):
-        others.append((scene.objects.get(name, NO_TARGETS), kind))
-    others += [(scene.objects.get(name, NO_TARGETS), IGNORED_STILL) for name in IGNORED_CLASSES]
+    others += [
+        (scene.objects.get(k, NO_TARGETS), IGNORED_STILL) for k in (*classes, *IGNORED_CLASSES)
+    ]
     for found, kind in others:
-        if len(found):
-            found = flight.in_frame(found, 0)
-            shown = _kind_under_layers(flight, found, kind, min(kind, IGNORED_STILL * (kind > 0)))
-            answers = np.full((len(found), 2), -(kind == IGNORED))
-            signs = [sign * (_polarity(box, planes[-1]) if kind > TARGET else 1) for box in found]
-            rows.append(np.column_stack([found, signs, shown, answers]))
+        answer = -(kind == IGNORED)
+        facts = [(sign, kind, answer, answer)] * len(found)
+        rows.append(np.column_stack([flight.in_frame(found, 0), np.reshape(facts, (-1, 4))]))
     objects = np.vstack(rows).astype(np.float32)
     if not architecture.has_verifier:  # one stage finds hot targets only
         objects = objects[objects[:, 4] > 0]
@@ -83,11 +85,6 @@ def _inside(box: Array, planes: Array) -> Array:
     return planes[..., rows, columns]
 
 
-def _polarity(box: Array, conditioned: Array) -> int:
-    """-1 for an object that is colder than its background, as a parked car often is."""
-    return -1 if _inside(box, conditioned).sum() < 0 else 1
-
-
 def _real(box: Array, planes: Array) -> tuple[int, int]:
     now, *older = _inside(box, planes)[::-1]
     change = np.nan_to_num(np.abs(now - older)).sum((1, 2)).max() / (np.abs(now).sum() + 1e-6)
@@ -105,30 +102,29 @@ def _is_visible(views: Iterable[Array], box: Array, sign: int) -> bool:
     )
 
 
-def _kind_under_layers(flight: Flight, boxes: Array, clear: int, covered: int) -> Array:
-    kinds = np.full(len(boxes), clear)
+def _are_uncovered(flight: Flight, boxes: Array) -> Array:
+    is_clear = np.ones(len(boxes), bool)
     x, y = np.rint(boxes[:, :2]).astype(int).clip(0, flight.shape[0] - 1).T
     for layer in flight.layers if len(boxes) else ():
-        kinds[layer.cover(0, np.eye(3), flight.shape)[y, x] > 0.15] = covered
-    return kinds
+        is_clear &= layer.cover(0, np.eye(3), flight.shape)[y, x] <= 0.15
+    return is_clear
 
 
-def label_maps(objects: Array, side: int, architecture: Architecture) -> Array:
-    """Maps (channels, cells, cells) like the two-stage network's prediction.
+def label_maps(objects: Array, side: int, stride: int) -> Array:
+    """Maps (6, cells, cells) like the proposer's prediction.
 
-    A heatmap is 1 at the cells of an object's centre, falls off as a Gaussian around them, and is
+    The heatmap is 1 at the cells of an object's centre, falls off as a Gaussian around them, and is
     -1 where it is left out of the loss.
     """
-    stride = architecture.stride
     cells = np.arange(side // stride) * stride + (stride - 1) / 2
-    maps = np.zeros((6 + len(architecture.classes), len(cells), len(cells)), np.float32)
-    masked, nearest = np.zeros(maps.shape, bool), np.zeros(maps.shape[1:])
+    maps = np.zeros((6, len(cells), len(cells)), np.float32)
+    masked = np.zeros(maps.shape[1:], bool)
     for x, y, width, height, sign, kind, *_ in objects.tolist():
+        if max(abs(x - side / 2) - width, abs(y - side / 2) - height) > side / 2 + 2 * stride:
+            continue
         dx, dy = np.broadcast_arrays(x - cells, (y - cells)[:, None])
-        body = (np.abs(dx) < width / 2 + stride) & (np.abs(dy) < height / 2 + stride)
-        masked[6:] |= body & (kind <= TARGET)
-        masked[0] |= body & (kind != TARGET)  # the verifier tells a person from a hovering drone
-        if kind < TARGET:
+        if kind != TARGET:
+            masked |= (np.abs(dx) < width / 2 + stride) & (np.abs(dy) < height / 2 + stride)
             continue
         sigma_x, sigma_y = 2 + width / 8, 2 + height / 8
         heat = 0.98 * np.exp(-0.5 * ((dx / sigma_x) ** 2 + (dy / sigma_y) ** 2))
@@ -136,10 +132,9 @@ def label_maps(objects: Array, side: int, architecture: Architecture) -> Array:
             # A centre near a cell's edge belongs to both cells, and so does a large target's.
             core = 0.55 * stride
             heat[(np.abs(dx) <= core + width / 16) & (np.abs(dy) <= core + height / 16)] = 1
-        channel = 5 + int(kind) if kind else 0
-        maps[channel] = np.maximum(maps[channel], heat)
-        own, nearest = heat > nearest, np.maximum(heat, nearest)
+        own = heat > maps[0]
+        maps[0, own] = heat[own]
         maps[1:3, own] = dx[own] / stride, dy[own] / stride
         maps[3:6, own] = np.array([[np.log(width)], [np.log(height)], [sign]])
-    maps[masked & (maps < 0.3)] = -1
+    maps[0, masked & (maps[0] < 0.3)] = -1
     return maps

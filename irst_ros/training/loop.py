@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from irst_ros.errors import InputError
 from irst_ros.files import write_atomically
-from irst_ros.models.modules import reduced_precision, tensors_of
-from irst_ros.models.weights import read_weights, write_weights
+from irst_ros.models.modules import reduced_precision
+from irst_ros.models.weights import write_weights
 from irst_ros.training.average import WeightAverage
 from irst_ros.training.batches import Batch, sample_maker, training_batches, validation_batches
 from irst_ros.training.cluster import Cluster
@@ -60,7 +60,8 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         self._task = task_for(recipe)
         self.network = self._task.build().to(self.cluster.device)
-        _freeze(self.network, recipe)
+        if recipe.freeze_batch_norm:
+            _freeze_batch_norm(self.network)
         self._average = WeightAverage(self.network, recipe.average_share * recipe.steps)
         if recipe.compile:
             for module in (self.network, getattr(self.network, "verifier", nn.Identity())):
@@ -78,19 +79,16 @@ class Trainer:
     def has_finished(out: Path) -> bool:
         return out.exists() and not _checkpoint_of(out).exists()
 
-    def has_changed_weights(self) -> bool:
-        """Whether the weights written differ from those that it started from."""
-        if not self.recipe.start or self._task.new_classes:
-            return True
-        written = read_weights(self.out, type(self._task.architecture)).tensors
-        first = tensors_of(self._task.build())
-        return any((written[name] != tensor).any() for name, tensor in first.items())
+    @staticmethod
+    def protect(out: Path) -> None:
+        if Trainer.has_finished(out):
+            raise InputError(f"{out} exists; choose another name, or remove it to train again")
 
     def run(self, data: TrainingData) -> Iterator[Progress]:
         recipe, cluster = self.recipe, self.cluster
         torch.set_num_threads(max(cluster.cores - cluster.sampling_processes, 1))
         held_out = validation_batches(recipe, sample_maker(recipe, self._task, data.held_out))
-        if recipe.start and not self.step and not self._task.new_classes:
+        if self._task.is_trained and not self.step:
             # The starting weights are the first checkpoint, so a harmful run keeps them.
             yield Progress(0, math.nan, self._save(held_out))
         objective = cluster.replicated(_Objective(self.network, self._task, cluster.device))
@@ -102,7 +100,6 @@ class Trainer:
             yield Progress(self.step, loss, self._save(held_out) if due else None)
         if cluster.is_leader:
             self.checkpoint.unlink(missing_ok=True)
-        cluster.leave()
 
     def _learn(self, objective: nn.Module, batch: Batch) -> float:
         for group in (group for optimizer in self._optimizers for group in optimizer.param_groups):
@@ -138,7 +135,9 @@ class Trainer:
         if is_best:
             if not self.checkpoint.exists():  # or a crash would leave weights that look finished
                 self._write_checkpoint(state)
-            write_weights(self.out, self._task.architecture, tensors_of(self._average.network))
+            write_weights(
+                self.out, self._task.architecture, self._task.stored(self._average.network)
+            )
             self.best = state["best"] = loss
         self._write_checkpoint(state)
         return loss
@@ -149,11 +148,8 @@ class Trainer:
         write_atomically(self.checkpoint, content.getvalue())
 
     def _read_checkpoint(self) -> dict[str, Any]:
+        self.protect(self.out)
         if not self.checkpoint.exists():
-            if self.out.exists():
-                raise InputError(
-                    f"{self.out} exists; choose another name, or remove it to train again"
-                )
             return {}
         try:
             state = torch.load(self.checkpoint, "cpu", weights_only=True)
@@ -167,11 +163,9 @@ class Trainer:
         return state
 
 
-def _freeze(network: nn.Module, recipe: Recipe) -> None:
-    for name, module in network.named_modules():
-        if name in recipe.freeze_modules:
-            module.requires_grad_(False).eval()
-        if recipe.freeze_batch_norm and isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
+def _freeze_batch_norm(network: nn.Module) -> None:
+    for module in network.modules():
+        if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
             module.eval()
 
 

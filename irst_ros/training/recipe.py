@@ -24,14 +24,16 @@ RECIPES = Path(__file__).parent / "recipes"
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    network: Literal["detector", "tracker"] = "detector"
+    network: Literal["detector", "class", "tracker"] = "detector"
     architecture: Architecture = Architecture()
     """The detector's architecture. Weights to start from bring their own."""
     start: str = ""
     """Weights to start from: a file, or `bundled`. Empty for random ones."""
     classes: list[str] | Literal["labelled"] = []
-    """The classes to train. `labelled` takes all classes in the labels, except flying objects.
-    With any class, `still_share` is raised to `footage_share`."""
+    """The classes to train, each in a stage of its own. `labelled` takes all classes in the
+    labels, except flying objects."""
+    from_scratch: bool = False
+    """Start a class network from random weights. The file's other networks come from `start`."""
     detector: DetectorSettings = DetectorSettings()
     """Samples choose their older frames as a detector with these settings would."""
     seed: int = Field(default=0, ge=0)
@@ -51,8 +53,6 @@ class Recipe(BaseModel):
     share of the steps."""
     freeze_batch_norm: bool = False
     """Keep the statistics of the starting weights, which come from many more cameras."""
-    freeze_modules: list[Literal["verifier.motion", "verifier.appearance"]] = []
-    """Parts of the detector that keep their starting weights."""
     heatmap_loss: Literal["focal", "masked"] = "focal"
     reuse: PositiveInt = 1
     """How often a sample is used, on average. Making one costs as much as learning from it."""
@@ -61,8 +61,8 @@ class Recipe(BaseModel):
     synthetic_share: PositiveFloat = Field(
         default=0.25, validation_alias=AliasChoices("synthetic_share", "made_up_share")
     )
-    new_class_share: NonNegativeFloat = 0.8
-    """The share of crops that show an object of a new class. These four shares are relative
+    class_share: NonNegativeFloat = 0.0
+    """The share of crops that show an object of the class. These four shares are relative
     weights, and each counts only if there is such data."""
     synthetic_scenes: PositiveInt = Field(
         default=200, validation_alias=AliasChoices("synthetic_scenes", "made_up_scenes")

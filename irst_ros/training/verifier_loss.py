@@ -1,7 +1,6 @@
 """Trains the verifier on the proposer's best candidates, and again on its own false alarms."""
 
 from collections import deque
-from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -10,7 +9,7 @@ from torch.nn import functional
 
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
-from irst_ros.detection.heatmap import Heatmap, strongest_apart
+from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.large import large_candidates
 from irst_ros.imaging.conditioning import shrunk
 from irst_ros.imaging.geometry import is_inside
@@ -21,25 +20,16 @@ from irst_ros.training.labels import FLIES, KIND, MOVES, TARGET
 PIXELS_PER_CANDIDATE = 4096
 LABELLED_SHARE = 0.2
 """Of the candidates, those made from the labels, as a track's prediction would place them."""
-NEW_CLASS_SHARE = 0.4
-"""This share is added twice for new classes: once from their labels, and once from their false
-peaks. Their scores start low, so they would seldom be among the best candidates."""
 LARGE_SHARE = 0.07
 """The chance of each large candidate in a crop of 128 px. A wider one has more room for it."""
 BATCH_FACTOR = 1.625
 """The batch has this many times the candidates. Hard negatives fill what new examples leave."""
 MOST_HARD_NEGATIVES = 8000
 HARD_LOSS = 0.3
-CLASS_WEIGHT, STILL_OBJECT_WEIGHT = 1.5, 0.3
-"""The second weighs "not a flyer" for an object of a class: on bare ground, it can look like a
-target that hovers in the sky."""
 
 
 class VerifierLoss:
-    def __init__(self, trained: Sequence[bool], new_classes: int) -> None:
-        """The last `new_classes` of the classes have not been trained before."""
-        self._new_kinds = range(len(trained) + 1 - new_classes, len(trained) + 1)
-        self._weights = [1.0, 1.0, *(CLASS_WEIGHT * is_trained for is_trained in trained)]
+    def __init__(self) -> None:
         self._hard: deque[tuple[Array, ...]] = deque(maxlen=MOST_HARD_NEGATIVES)
         self._rng = np.random.default_rng(0)
 
@@ -47,12 +37,11 @@ class VerifierLoss:
         """Of the prediction, planes, intensity, surroundings and objects of a batch."""
         rng = self._rng if verifier.training else np.random.default_rng(0)
         batch, intensity = (x.cpu().numpy() for x in windows), windows[2]
-        if not (examples := _examples(rng, self._new_kinds, *batch)):
+        if not (examples := _examples(rng, *batch)):
             return sum(p.sum() for p in verifier.parameters()) * intensity.new_zeros(())
         fresh = len(examples)
         if verifier.training:  # a fixed size, since torch prepares new kernels for each size
-            factor = BATCH_FACTOR + NEW_CLASS_SHARE * bool(self._new_kinds)
-            total = int(factor * _count(intensity.numel()))
+            total = int(BATCH_FACTOR * _count(intensity.numel()))
             fresh, more = min(fresh, total), self._hard or examples
             examples = examples[:fresh] + [
                 more[k] for k in rng.integers(len(more), size=total - fresh)
@@ -62,11 +51,9 @@ class VerifierLoss:
             for column in zip(*examples, strict=True)
         )
         verdicts = verifier(*inputs).float()
-        logits = torch.cat([verdicts[:, :1], verdicts[:, crops.FLYER :]], 1)
+        logits = verdicts[:, [crops.MOVING, crops.FLYER]]
         wrong = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
-        weights = (truth >= 0) * truth.new_tensor(self._weights)
-        weights[(truth[:, 2:] == 1).any(1), 1] *= STILL_OBJECT_WEIGHT
-        wrong = (wrong * weights).sum(1)
+        wrong = (wrong * (truth >= 0)).sum(1)
         misplaced = functional.smooth_l1_loss(
             verdicts[:, crops.BOX], boxes[:, :4], reduction="none", beta=0.05
         )
@@ -82,7 +69,6 @@ def _count(pixels: int) -> int:
 
 def _examples(
     rng: np.random.Generator,
-    new_kinds: range,
     prediction: Array,
     planes: Array,
     intensity: Array,
@@ -90,30 +76,27 @@ def _examples(
     objects: Array,
 ) -> list[tuple[Array, ...]]:
     count, shape = _count(intensity.size), intensity.shape[1:]
-    classes = prediction.shape[1] - 6
-    more = _new_class_candidates(rng, new_kinds, prediction, objects, shape, count)
-    count //= 2 if new_kinds else 1  # to make room for those
-    peaks = [Heatmap(cells, 4, shape, range(classes)).peaks(-7, count) for cells in prediction]
-    labelled = int(((objects[..., 2] > 0) & (objects[..., KIND] >= TARGET)).sum())
+    peaks = [Heatmap(cells, 4, shape).peaks(-7, count) for cells in prediction]
+    labelled = int(((objects[..., 2] > 0) & (objects[..., KIND] == TARGET)).sum())
     chance = LABELLED_SHARE * count / max(labelled, 1)
     examples: list[tuple[Array, ...]] = []
     windows = zip(
-        peaks, _strongest(peaks, count), more, planes, intensity, surroundings, objects, strict=True
+        peaks, _strongest(peaks, count), planes, intensity, surroundings, objects, strict=True
     )
-    for found, proposed, added, stack, fine, coarse, boxes in windows:
+    for found, proposed, stack, fine, coarse, boxes in windows:
         boxes = boxes[boxes[:, 2] > 0]
-        chosen = boxes[(boxes[:, 5] >= TARGET) & (rng.random(len(boxes)) < chance), :5]
+        chosen = boxes[(boxes[:, 5] == TARGET) & (rng.random(len(boxes)) < chance), :5]
         anywhere = [_random_candidate(rng, shape, found, boxes)]
         anywhere *= rng.random() < count / 4 / len(planes)
         large = large_candidates(shrunk(fine), 2)
         large = large[rng.random(len(large)) < LARGE_SHARE * (shape[0] / 128) ** 3]
-        candidates = np.vstack([proposed, added, _jittered(rng, chosen), large, *anywhere])
+        candidates = np.vstack([proposed, _jittered(rng, chosen), large, *anywhere])
         if len(candidates := candidates[is_inside(candidates[:, :2], shape)]):
             examples += zip(
                 crops.cut_planes(stack, crops.crop_grids(candidates)),
                 crops.cut_looks(fine, coarse, 1, candidates, MARGIN),
                 crops.facts_of(candidates),
-                *judge(candidates, boxes, classes),
+                *judge(candidates, boxes),
                 strict=True,
             )
     return examples
@@ -124,33 +107,6 @@ def _strongest(peaks: list[Array], count: int) -> list[Array]:
     logits = np.sort(np.concatenate([found[:, 5] for found in peaks]))
     floor = logits[-count:].min(initial=np.inf)
     return [found[found[:, 5] >= floor, :5] for found in peaks]
-
-
-def _new_class_candidates(
-    rng: np.random.Generator,
-    kinds: range,
-    prediction: Array,
-    objects: Array,
-    shape: tuple[int, ...],
-    count: int,
-) -> list[Array]:
-    """For each crop, labelled objects of these kinds, and the proposer's worst false alarms."""
-    if not kinds:
-        return [np.empty((0, 5))] * len(prediction)
-    wanted = max(round(NEW_CLASS_SHARE * count), 1)
-    labelled = [rows[np.isin(rows[:, KIND], kinds), :5] for rows in objects]
-    copies = min(wanted / max(sum(map(len, labelled)), 1), 4)
-    false_peaks = []
-    for cells, boxes in zip(prediction, labelled, strict=True):
-        as_target = np.concatenate([cells[-len(kinds) :].max(0, keepdims=True), cells[1:6]])
-        found = Heatmap(as_target, 4, shape).peaks(-7, count)
-        found = found[strongest_apart(found, 2.0, 0.15)]
-        is_true = (np.abs(found[:, None, :2] - boxes[:, :2]) < boxes[:, 2:4] / 2).all(2).any(1)
-        false_peaks.append(found[~is_true])
-    return [
-        np.vstack([false, _jittered(rng, boxes.repeat(rng.poisson(copies, len(boxes)), 0))])
-        for false, boxes in zip(_strongest(false_peaks, wanted), labelled, strict=True)
-    ]
 
 
 def _random_candidate(
@@ -176,31 +132,27 @@ def _jittered(rng: np.random.Generator, labelled: Array) -> Array:
     return candidates
 
 
-def judge(candidates: Array, objects: Array, classes: int) -> tuple[Array, Array]:
-    """For each candidate, 1, 0 or -1 (left out of the loss) for moving, a flyer and each class;
-    and its box's code, followed by that code's weight.
+def judge(candidates: Array, objects: Array) -> tuple[Array, Array]:
+    """For each candidate, 1, 0 or -1 (left out of the loss) for moving and for a flyer; and
+    its box's code, followed by that code's weight.
 
     A small candidate on a large target is a wing or a leg. It is wrong, but it can point to the
     whole.
     """
-    truth = np.zeros((len(candidates), 2 + classes), np.float32)
+    truth = np.zeros((len(candidates), 2), np.float32)
     if not len(objects):
         return truth, np.zeros((len(candidates), 5), np.float32)
     offset = np.abs(candidates[:, None, :2] - objects[:, :2])
     size, own_size = objects[:, 2:4].max(1), candidates[:, 2:4].max(1)[:, None]
     distance = np.linalg.norm(offset, axis=2) / (2.2 + 0.25 * size)
     misfit = np.abs(np.log2(np.maximum(own_size, 10) / np.maximum(size, 10)))
-    # An object of a class may have both hot and cold parts, as a car has.
-    is_alike = (candidates[:, 4:5] == objects[:, 4]) | (objects[:, KIND] > TARGET)
+    is_alike = candidates[:, 4:5] == objects[:, 4]
     hits, near = (distance < 1) & (misfit < 1.1) & is_alike, (distance < 1.5) & (misfit < 1.6)
     inside, kinds = (offset < objects[:, 2:4] / 2 + 2).all(2), objects[:, KIND]
-    # A target that is no flyer may be of any class.
-    unnamed = (kinds <= TARGET) & (objects[:, FLIES] < 1)
-    named = (np.where(unnamed, -1, kinds == kind) for kind in range(1, 1 + classes))
-    for column, answers in enumerate((objects[:, MOVES], objects[:, FLIES], *named)):
+    for column, answers in enumerate((objects[:, MOVES], objects[:, FLIES])):
         truth[((near & (answers == 1)) | (inside & (answers < 0))).any(1), column] = -1
         truth[(hits & (answers == 1)).any(1), column] = 1
-    weights = np.where(hits, 1, 0.4 * (inside & is_alike & (misfit < 2.2))) * (kinds >= TARGET)
+    weights = np.where(hits, 1, 0.4 * (inside & is_alike & (misfit < 2.2))) * (kinds == TARGET)
     nearest = (weights / (1 + distance)).argmax(1)
     codes = crops.encode_boxes(objects[nearest], candidates)
     return truth, np.column_stack([codes, weights.max(1)]).astype(np.float32)

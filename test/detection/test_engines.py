@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from staging import ONE_STAGE, identity_f1, ordinary, pipeline, run
+from staging import ONE_STAGE, identity_f1, ordinary, pipeline, run, standing
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
@@ -45,6 +45,18 @@ def test_each_engine_matches_eager_torch(engine, refine, weights):
     ]
     assert len(verified[1]) == 2
     np.testing.assert_allclose(*verified, atol=0.3)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_engine_finds_the_same_people(engine):
+    images = [standing([(40, 50), (100, 70)])[:-3, :-21]]
+    found, reference = (
+        sorted((m.x, m.y, m.log_odds) for m in result.scan.measurements if m.kind == "person")
+        for name in (engine, "torch")
+        for result in run(images, detector__engine=name, detector__still_targets="person")
+    )
+    assert len(reference) == 2
+    np.testing.assert_allclose(found, reference, atol=0.3)
 
 
 def test_half_precision_on_fixed_buffers_matches_too():

@@ -17,14 +17,20 @@ from irst_ros.appearance.backbones import LightArchitecture, LightBackbone
 from irst_ros.appearance.light_network import LightNetwork
 from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
 from irst_ros.detection.crops import LOOK_SIDE, SIDE
-from irst_ros.detection.graphs import network_file, network_model, verifier_file, verifier_model
-from irst_ros.detection.network.build import build_network
+from irst_ros.detection.graphs import (
+    class_model,
+    network_file,
+    network_model,
+    verifier_file,
+    verifier_model,
+)
+from irst_ros.detection.network.build import build_network, load_class_network
 from irst_ros.models.modules import tensors_of
 from irst_ros.models.runtimes import OnnxRuntime
 from irst_ros.models.weights import write_weights
 
 STALE = "the graph differs from the definition; run tools/write_graphs.py"
-TWO_STAGES = [Architecture(frames=3, classes=("person", "deer", "boat")), Architecture()]
+TWO_STAGES = [Architecture(frames=3), Architecture()]
 NETWORKS = [
     *((one, refine) for one in (*TWO_STAGES, Architecture(stages=1)) for refine in (False, True)),
     (Architecture(preset="paper"), False),
@@ -65,7 +71,7 @@ def assert_same_network(path, architecture, refine):
 
 def test_every_bundled_graph_is_tested_and_the_bundled_weights_have_theirs():
     files = {*(network_file(*pair) for pair in NETWORKS), *map(verifier_file, TWO_STAGES)}
-    assert files == set(BUNDLED.parent.glob("*.onnx"))
+    assert files | {CLASS_GRAPH} == set(BUNDLED.parent.glob("*.onnx"))
     bundled = read_detector().architecture
     assert {network_file(bundled, False), verifier_file(bundled)} <= files
 
@@ -76,11 +82,11 @@ def test_a_graph_computes_what_torch_does_for_any_weights(tmp_path, architecture
 
 
 def test_an_architecture_without_a_graph_is_traced(tmp_path):
-    architecture = Architecture(frames=3, differences=False, classes=("deer",))
+    architecture = Architecture(frames=3, differences=False)
     assert_same_network(tmp_path / "weights", architecture, False)
 
 
-@pytest.mark.parametrize("architecture", [*TWO_STAGES, Architecture(frames=2, classes=("deer",))])
+@pytest.mark.parametrize("architecture", [*TWO_STAGES, Architecture(frames=2)])
 def test_a_verifier_computes_what_torch_does_for_any_weights(tmp_path, architecture):
     network, weights = saved(tmp_path / "weights", architecture)
     crops = torch.randn(3, architecture.planes, 2 * SIDE, SIDE)
@@ -98,13 +104,16 @@ def test_the_light_backbone_computes_what_torch_does_for_any_weights(tmp_path):
     np.testing.assert_allclose(found, network(streams).detach(), atol=1e-4, err_msg=STALE)
 
 
-def test_weights_with_fewer_rows_than_classes_are_refused():
+def test_a_class_network_computes_what_torch_does():
     weights = read_detector()
-    classes = (*weights.architecture.classes, "deer")
-    weights = replace(weights, architecture=Architecture(frames=3, classes=classes))
-    for model in (network_model, verifier_model):
-        with pytest.raises(InputError, match=r"fast.safetensors: .* do not fit.* has the shape"):
-            model(weights)
+    network, planes = load_class_network(weights, "person"), torch.randn(1, 2, 32, 80)
+    assert_same(class_model(weights, "person"), network, planes=planes)
+
+
+def test_weights_that_lack_a_class_network_are_refused():
+    weights = replace(read_detector(), architecture=Architecture(frames=3, classes=("deer",)))
+    with pytest.raises(InputError, match=r"fast.safetensors: .* do not fit.*deer.* is missing"):
+        class_model(weights, "deer")
 
 
 def test_a_fixed_size_is_declared_as_it_is_computed():

@@ -30,7 +30,7 @@ from irst_ros.training.verifier_loss import judge
 @pytest.mark.parametrize("preset", ["fast", "paper"])
 def test_labels_decode_to_the_target(preset):
     architecture = Architecture(preset=preset)
-    maps = label_maps(np.array([[20.3, 41.9, 6, 3, -1, 0]]), 64, architecture)
+    maps = label_maps(np.array([[20.3, 41.9, 6, 3, -1, 0]]), 64, architecture.stride)
     peaks = Heatmap(maps, architecture.stride, (64, 64)).peaks(0.9, 99)
     (peak,) = peaks[strongest_apart(peaks, 1, 0)]
     np.testing.assert_allclose(peak[:5], [20.3, 41.9, 6, 3, -1], atol=1e-4)
@@ -41,10 +41,10 @@ def test_the_verifier_learns_whole_targets_and_nothing_of_ignored_ones():
         [
             [50, 50, 40, 20, 1, 0, 1, 1],
             [100, 20, 10, 10, 1, -1, -1, -1],
-            [20, 100, 6, 14, -1, 1, 0, 0],
+            [20, 100, 6, 14, 1, -2, 0, 0],
         ]
     )
-    # The whole target, its wing, an unlabelled mover, a cold object of a class, and nothing.
+    # The whole target, its wing, an unlabelled mover, a person at rest, and nothing.
     candidates = np.array(
         [
             [53, 49, 34, 22, 1],
@@ -54,8 +54,8 @@ def test_the_verifier_learns_whole_targets_and_nothing_of_ignored_ones():
             [9, 9, 3, 3, 1],
         ]
     )
-    truth, codes = judge(candidates, objects, classes=1)
-    assert truth.tolist() == [[1, 1, 0], [0, 0, 0], [-1, -1, -1], [0, 0, 1], [0, 0, 0]]
+    truth, codes = judge(candidates, objects)
+    assert truth.tolist() == [[1, 1], [0, 0], [-1, -1], [0, 0], [0, 0]]
     np.testing.assert_allclose(decode_boxes(codes[:, :4], candidates)[0], objects[0, :4], atol=1e-4)
 
 

@@ -34,6 +34,9 @@ class Engine(Protocol):
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
         """The verifier's answers, for crops of the planes that `run` has just aligned."""
 
+    def classify(self, name: str, planes: Array) -> Any:
+        """The prediction of a class network, for the frame size that was prepared."""
+
 
 def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engine:
     if runtime := choose_runtime(weights.architecture, settings):

@@ -8,7 +8,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import DetectorWeights
-from irst_ros.detection.graphs import network_model, verifier_model
+from irst_ros.detection.graphs import class_model, network_model, verifier_model
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.references import Reference, align
 from irst_ros.models.runtimes import Runtime
@@ -19,7 +19,7 @@ class CpuEngine:
 
     def __init__(self, weights: DetectorWeights, refine_alignment: bool, runtime: Runtime) -> None:
         self.name = runtime.name
-        self._architecture, self._runtime = weights.architecture, runtime
+        self._weights, self._architecture, self._runtime = weights, weights.architecture, runtime
         self._model = network_model(weights, refine_alignment)
         self._shape: tuple[int, ...] = ()
         if self._architecture.has_verifier:
@@ -38,6 +38,7 @@ class CpuEngine:
         history = self._history.reshape(1, -1, *features[1:])
         inputs = {"image": self._image, "history": history}
         self._infer: Callable[[], list[Array]] = self._runtime.bind(self._model, inputs)
+        self._class_networks: dict[str, tuple[Array, Callable[[], list[Array]]]] = {}
         self._shape = shape
 
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Array]:
@@ -67,6 +68,14 @@ class CpuEngine:
             self._facts[:count] = facts[part]
             verdicts.append(self._judge()[0][:count])
         return np.concatenate(verdicts)
+
+    def classify(self, name: str, planes: Array) -> Array:
+        if name not in self._class_networks:
+            model, buffer = class_model(self._weights, name), planes[None].copy()
+            self._class_networks[name] = buffer, self._runtime.bind(model, {"planes": buffer})
+        buffer, infer = self._class_networks[name]
+        buffer[0] = planes
+        return infer()[0][0]
 
     def _cut(self, reference: Reference, grids: Array) -> Array:
         if reference.features is None:

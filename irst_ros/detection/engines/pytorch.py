@@ -14,7 +14,7 @@ from irst_ros.detection import crops
 from irst_ros.detection.architecture import DetectorWeights
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.network.alignment import sample_at, warp_by_homography
-from irst_ros.detection.network.build import load_network
+from irst_ros.detection.network.build import load_class_network, load_network
 from irst_ros.detection.references import Reference
 from irst_ros.errors import EngineFailure, InputError
 from irst_ros.imaging.conditioning import COARSE
@@ -36,15 +36,13 @@ class DeviceHeatmap(Heatmap):
     @property
     def logits(self) -> Array:
         with _as_engine_failure():
-            return self._best().cpu().numpy()
-
-    def _best(self) -> Tensor:
-        return torch.stack([self.cells[channel] for channel in self._channels]).amax(0)
+            return self.cells[0].cpu().numpy()
 
     @_as_engine_failure()
-    def _maxima(self, floor: float, limit: int) -> Array:
-        logits = self._best()
-        is_peak = logits >= functional.max_pool2d(logits[None], 3, 1, 1)[0].clamp(min=floor)
+    def _maxima(self, floor: float, limit: int, side: int) -> Array:
+        logits = self.cells[0]
+        highest = functional.max_pool2d(logits[None], side, 1, side // 2)[0]
+        is_peak = logits >= highest.clamp(min=floor)
         found = is_peak.flatten().nonzero()[:, 0]
         order = logits.flatten()[found].argsort(descending=True, stable=True)
         return found[order[:limit]].cpu().numpy()
@@ -70,6 +68,10 @@ class TorchEngine:
         self.name = f"torch, {device}, {str(dtype).removeprefix('torch.')}"
         self._architecture = weights.architecture
         self._network = load_network(weights, refine_alignment).to(device, dtype)
+        self._class_networks = {
+            name: load_class_network(weights, name).to(device, dtype)
+            for name in weights.architecture.classes
+        }
         self._like = torch.empty(0, device=device, dtype=dtype)
         self._shape: tuple[int, ...] = ()
         # A one-stage network's passes over hot and cold are merged on the host.
@@ -109,7 +111,15 @@ class TorchEngine:
             if flow is not None:
                 self._flows[slot] = torch.from_numpy(flow).to(device).permute(2, 0, 1)
         prediction, features = (output[0].clone() for output in self._propose())
-        return prediction.cpu().numpy() if self.heatmap_type is Heatmap else prediction, features
+        return self._cells(prediction), features
+
+    @torch.no_grad()
+    def classify(self, name: str, planes: Array) -> Any:
+        prediction = self._class_networks[name](torch.from_numpy(planes)[None].to(self._like))
+        return self._cells(prediction[0].float().contiguous())
+
+    def _cells(self, prediction: Tensor) -> Any:
+        return prediction.cpu().numpy() if self.heatmap_type is Heatmap else prediction
 
     @torch.no_grad()
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
@@ -195,3 +205,7 @@ class CudaEngine(TorchEngine):
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
         with self._on_device():
             return super().verify(grids, looks, facts)
+
+    def classify(self, name: str, planes: Array) -> Any:
+        with self._on_device():
+            return super().classify(name, planes)

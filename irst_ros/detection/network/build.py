@@ -2,8 +2,9 @@
 
 import torch
 
-from irst_ros.detection.architecture import Architecture, DetectorWeights
+from irst_ros.detection.architecture import CLASSES, Architecture, DetectorWeights, class_part
 from irst_ros.detection.crops import BATCH, LOOK_SIDE, SIDE
+from irst_ros.detection.network.class_network import ClassNetwork
 from irst_ros.detection.network.fast import FastNetwork
 from irst_ros.detection.network.paper import PaperNetwork
 from irst_ros.models.modules import restore, to_graph
@@ -18,7 +19,11 @@ def build_network(architecture: Architecture, refine_alignment: bool = False) ->
 
 
 def load_network(weights: DetectorWeights, refine_alignment: bool = False) -> Network:
-    return restore(build_network(weights.architecture, refine_alignment), weights)
+    return restore(build_network(weights.architecture, refine_alignment), weights.without(CLASSES))
+
+
+def load_class_network(weights: DetectorWeights, name: str) -> ClassNetwork:
+    return restore(ClassNetwork(), weights.part(class_part(name)))
 
 
 def trace_network(architecture: Architecture, refine_alignment: bool) -> bytes:
@@ -43,3 +48,9 @@ def trace_verifier(architecture: Architecture) -> bytes:
         "facts": (torch.ones(BATCH, 2), free),
     }
     return to_graph(build_network(architecture).get_submodule("verifier"), inputs, ["verdicts"])
+
+
+def trace_class_network() -> bytes:
+    """The graph for frames of any size."""
+    inputs = {"planes": (torch.zeros(1, 2, 48, 64), {2: "height", 3: "width"})}
+    return to_graph(ClassNetwork(), inputs, ["prediction"])

@@ -102,7 +102,7 @@ class FastNetwork(nn.Module):
                 conv_norm_relu(WIDTH, WIDTH),
                 conv_norm(WIDTH, WIDTH),
             )
-            self.verifier = Verifier(architecture.planes, len(architecture.classes))
+            self.verifier = Verifier(architecture.planes)
         else:
             self.backbone = Backbone()
             self.temporal = TemporalAdaptiveModule(1, references)
@@ -119,8 +119,9 @@ class FastNetwork(nn.Module):
         self.wide = nn.Sequential(
             conv_norm_relu(WIDTH, WIDTH), conv_norm_relu(WIDTH, width, 1 if self.is_narrow else 3)
         )
-        more = 1 + len(architecture.classes) if self.is_narrow else 0
-        self.decoder = nn.Sequential(conv_norm_relu(width, width), prediction_head(width, more))
+        self.decoder = nn.Sequential(
+            conv_norm_relu(width, width), prediction_head(width, has_sign=self.is_narrow)
+        )
 
     def encode(self, images: Tensor) -> Tensor:
         """Only the features that are cached."""
@@ -137,7 +138,8 @@ class FastNetwork(nn.Module):
         if not self.is_narrow:
             summary = older[:, None, :, 1::4, 1::4].abs().mean((3, 4))
             older = self.temporal(older[:, None], summary)[:, 0]
-        coverage = self.coverage(seen[..., 1::4, 1::4].to(detail.dtype))
+        sample = functional.interpolate(history, scale_factor=0.25)  # runtimes slice slowly
+        coverage = self.coverage(is_seen(sample).to(detail.dtype))
         fine = self.fine(self.fusion(torch.cat([detail, older], 1)) + coverage)
         wide = self.down(fine)
         if context is None:

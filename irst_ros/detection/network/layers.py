@@ -14,15 +14,19 @@ def conv_norm_relu(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) 
     return conv_norm(inputs, outputs, kernel, stride).append(nn.ReLU(inplace=True))
 
 
-def prediction_head(inputs: int, more: int = 0) -> nn.Conv2d:
+def residual(width: int) -> nn.Module:
+    return nn.Sequential(Residual(conv_norm(width, width)), nn.ReLU(inplace=True))
+
+
+def prediction_head(inputs: int, has_sign: bool = False) -> nn.Conv2d:
     """Per cell: the heatmap's logit, the centre's offset in cells, and log width and height.
 
-    Any `more` channels are the logit of a hot target against a cold one, then each class's logit.
+    The sign is one more channel: the logit of a hot target against a cold one.
     """
-    head = nn.Conv2d(inputs, 5 + more, 1)
+    head = nn.Conv2d(inputs, 5 + has_sign, 1)
     assert head.bias is not None
     # Nearly every cell is background; starting there keeps the first steps stable.
-    head.bias.data = torch.tensor([-5.0, 0.0, 0.0, 1.0, 1.0, 0.0, *[-5.0] * more][: 5 + more])
+    head.bias.data = torch.tensor([-5.0, 0.0, 0.0, 1.0, 1.0, 0.0][: 5 + has_sign])
     return head
 
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from irst_ros.detection.crops import LOOK_CELLS, LOOK_SIDE, SIDE
 from irst_ros.detection.network.alignment import is_seen
-from irst_ros.detection.network.layers import Residual, conv_norm, conv_norm_relu
+from irst_ros.detection.network.layers import conv_norm_relu, residual
 
 HIDDEN = 128
 
@@ -17,15 +17,15 @@ class Verifier(nn.Module):
     for it.
     """
 
-    def __init__(self, planes: int, classes: int) -> None:
+    def __init__(self, planes: int) -> None:
         super().__init__()
         self.motion, self.appearance = _Motion(planes), _Appearance()
         self.head = _head(5)
         self.joined = nn.Linear(HIDDEN, HIDDEN, bias=False)
-        self.classifier = _head(1 + classes)
+        self.classifier = _head(1)
 
     def forward(self, crops: Tensor, looks: Tensor, facts: Tensor) -> Tensor:
-        """Each candidate's logit of moving, its box's code, and logits of a flyer and each class.
+        """Each candidate's logit of moving, its box's code, and its logit of a flyer.
 
         `crops` (N, planes, 2 × SIDE, SIDE) holds the references and the newest frame, close above
         and around below. `looks` (N, 2, LOOK_SIDE, LOOK_SIDE) is the newest frame's intensity,
@@ -45,7 +45,7 @@ class _Motion(nn.Module):
             conv_norm_relu(planes + 1, 32, 4, 2),
             conv_norm_relu(32, 32),
             conv_norm_relu(32, 48, 3, 2),
-            _residual(48),
+            residual(48),
             conv_norm_relu(48, 64, 3, 2),
         )
         self.around = nn.Sequential(
@@ -73,14 +73,14 @@ class _Appearance(nn.Module):
         self.close = nn.Sequential(
             conv_norm_relu(3, 32, 4, 2),
             conv_norm_relu(32, 64, 3, 2),
-            _residual(64),
+            residual(64),
             conv_norm_relu(64, 64, 3, 2),
             conv_norm_relu(64, 96, 3, 2),
         )
         self.around = nn.Sequential(
             conv_norm_relu(3, 16, 4, 2),
             conv_norm_relu(16, 32, 3, 2),
-            _residual(32),
+            residual(32),
             conv_norm_relu(32, 48, 3, 2),
             conv_norm_relu(48, 64, 3, 2),
         )
@@ -102,10 +102,6 @@ class _Appearance(nn.Module):
         close, around = (torch.cat([view[:, k : k + 1] for view in views], 1) for k in (0, 1))
         features = torch.cat([self.close(close), self.around(around)], 1).flatten(1)
         return self.pictures(features) + self.facts(torch.cat([facts, peak.log().flatten(1)], 1))
-
-
-def _residual(width: int) -> nn.Module:
-    return nn.Sequential(Residual(conv_norm(width, width)), nn.ReLU(inplace=True))
 
 
 def _head(outputs: int) -> nn.Module:

@@ -1,20 +1,19 @@
-# Takes the place of `fine-tune` when the labels have a new class. That needs more steps and a higher
-# learning rate. A class is recognised by its appearance, so the motion network is frozen.
+# Trains one class network. `irst train` adds a stage with this recipe for each class in the labels.
+network: class
 start: bundled
 classes: labelled
-steps: 2400
-batch: 8
+steps: 2000
+batch: 12
 crop: 128
 wide_every: 6
 optimizer: muon
-learning_rate: 0.006
-weight_decay: 0.01
+learning_rate: 0.003
+weight_decay: 0.03
 average_share: 0.03
-freeze_batch_norm: true
-freeze_modules: [verifier.motion]
-reuse: 3
-still_share: 0.7
-footage_share: 0.7
-synthetic_share: 0.3
-synthetic_scenes: 40
-checkpoint_steps: 800
+class_share: 0.5
+still_share: 0.2
+footage_share: 0.2
+synthetic_share: 0.1
+synthetic_scenes: 20
+validation_batches: 20
+checkpoint_steps: 500

@@ -1,6 +1,5 @@
 # The first run for the bundled weights; `hard-negatives` is the second.
-architecture: {preset: fast, frames: 3, classes: [person]}
-classes: [person]
+architecture: {preset: fast, frames: 3}
 steps: 30000
 batch: 16
 crop: 128

@@ -1,4 +1,4 @@
-# The second run for the bundled weights: more crops around the hottest clutter, and around people.
+# The second run for the bundled weights: more crops around the hottest clutter.
 # To repeat it, give the weights from `fast` with --from.
 start: bundled
 seed: 10
@@ -20,5 +20,4 @@ synthetic_scenes: 300
 hot_spot_share: 0.2
 validation_batches: 60
 hold_out: ["IR_AIRPLANE_04[0-3]", "IR_BIRD_02[3-5]", "IR_BIRD_04[0-2]", "IR_HELICOPTER_02[89]", "IR_HELICOPTER_030", "clip18"]
-classes: [person]
 checkpoint_steps: 3000

@@ -1,0 +1,14 @@
+"""What a class network sees of a frame. Training shares this."""
+
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.imaging.conditioning import compress
+
+STRIDE, COARSEST = 4, 16
+"""Pixels per cell of the prediction, and of the network's coarsest level."""
+
+
+def class_planes(intensity: Array, conditioned: Array, median: float, level: float) -> Array:
+    """The conditioned frame, and what conditioning removes: how warm a place is in its scene."""
+    return np.stack([conditioned, compress(intensity - np.float32(median), 4 * level)])

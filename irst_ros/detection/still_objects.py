@@ -1,0 +1,99 @@
+"""Objects that are known by their appearance, so that they are found at rest too."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from irst_ros.arrays import Array
+from irst_ros.detection.class_planes import COARSEST, STRIDE, class_planes
+from irst_ros.detection.engines import Engine
+from irst_ros.detection.heatmap import strongest_apart
+from irst_ros.detection.verdicts import Verdicts
+from irst_ros.imaging.front_end import Picture
+from irst_ros.imaging.geometry import enlargement, transform
+from irst_ros.imaging.motion import Motion
+
+EVERY = 4
+"""The class networks see one frame in this many. In the others, their objects are followed."""
+LEAST_LOGIT, MOST_CELLS = -1.5, 1500
+APART_PIXELS, APART_SIZES = 1.0, 0.3
+GAIN, BIAS = 2.5, 0.0
+"""From a class network's logit, which its focal loss shrinks, to log-odds. Chosen on validation."""
+LIKELY = -1.5
+"""From these log-odds, a moving target at the same place takes the object's class."""
+FARTHEST_STEP = 3.0
+"""In the thumbnail's pixels. Optical flow that strays further from the scene's motion is wrong."""
+
+
+class StillObjects:
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._classes = classes
+        self.found = Verdicts.none()
+        self._previous: Picture | None = None
+        self._age = 0
+
+    def update(self, engine: Engine, picture: Picture, motion: Motion) -> None:
+        if not self._classes:
+            return
+        self._age += 1
+        if self._previous is None or motion.lost or self._age >= EVERY:
+            self.found, self._age = self._find(engine, picture), 0
+        elif len(rows := self.found.rows.copy()):
+            rows[:, :2] = _followed(rows[:, :2], self._previous, picture, motion)
+            self.found = self.found._replace(rows=rows)
+        self.found = self.found.only(picture.shows(self.found.rows[:, :2]))
+        self._previous = picture
+
+    def _find(self, engine: Engine, picture: Picture) -> Verdicts:
+        shape, median = picture.conditioned.shape, np.median(picture.coarse_intensity[::4, ::4])
+        planes = class_planes(picture.intensity, picture.conditioned, float(median), picture.level)
+        planes = np.pad(planes, [(0, 0), *((0, -side % COARSEST) for side in shape)])
+        heatmaps = (
+            engine.heatmap_type(engine.classify(name, planes), STRIDE, shape)
+            for name in self._classes
+        )
+        # Two people side by side make one peak, but their cells point to different centres.
+        cells = [heatmap.peaks(LEAST_LOGIT, MOST_CELLS, side=1) for heatmap in heatmaps]
+        rows, kinds = np.vstack(cells), np.repeat(self._classes, [len(some) for some in cells])
+        rows[:, 5] = GAIN * rows[:, 5] + BIAS
+        last = np.array(picture.thumbnail.shape[::-1]) - 1
+        x, y = (rows[:, :2] // picture.shrink).astype(int).clip(0, last).T
+        rows[:, 4] = np.where(picture.thumbnail[y, x] < 128, -1, 1)
+        found = Verdicts(rows, np.full(len(rows), -np.inf), kinds.tolist())
+        return found.only(strongest_apart(rows, APART_PIXELS, APART_SIZES))
+
+
+def _followed(points: Array, previous: Picture, picture: Picture, motion: Motion) -> Array:
+    """By optical flow, since a person may walk."""
+    enlarge = enlargement(picture.shrink)
+    shrink = np.linalg.inv(enlarge)
+    before = transform(shrink, points).astype(np.float32)
+    expected = transform(shrink @ np.linalg.inv(motion.to_previous), points).astype(np.float32)
+    after, status, _ = cv2.calcOpticalFlowPyrLK(
+        previous.thumbnail,
+        picture.thumbnail,
+        before,
+        expected.copy(),
+        winSize=(11, 11),
+        maxLevel=0,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    is_near = np.abs(after - expected).max(1, keepdims=True) < FARTHEST_STEP
+    return transform(enlarge, np.where(is_near & (status == 1), after, expected))
+
+
+def merged(targets: Verdicts, objects: Verdicts) -> Verdicts:
+    """One verdict for each thing. A walker keeps the class's box and the better log-odds."""
+    if not len(objects.rows):
+        return targets
+    moving, still = targets.rows[:, None], objects.rows.copy()
+    reach = still[:, 2:4] / 2 + moving[..., 2:4] / 4 + 2
+    distance = (np.abs(moving[..., :2] - still[:, :2]) / reach).max(2)
+    distance[moving[..., 2:4].max(2) > 3 * still[:, 2:4].max(1)] = np.inf  # it is only a part
+    wins = (still[:, 5] > LIKELY) | (still[:, 5] > moving[..., 5])
+    nearest = np.where(wins, distance, np.inf).argmin(1)
+    is_absorbed = (wins & (distance < 1)).any(1)
+    np.maximum.at(still[:, 5], nearest[is_absorbed], targets.rows[is_absorbed, 5])
+    is_beaten = (~wins & (distance < 1))[~is_absorbed].any(0)
+    return targets.only(~is_absorbed).joined(objects._replace(rows=still).only(~is_beaten))

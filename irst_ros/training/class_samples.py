@@ -1,0 +1,166 @@
+"""Training samples for a class network: one view of a scene, with more objects pasted in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from torch import Tensor, nn
+
+from irst_ros.arrays import Array
+from irst_ros.detection.class_planes import STRIDE, class_planes
+from irst_ros.imaging.conditioning import clutter_level, compress, high_pass
+from irst_ros.imaging.geometry import centre_of, transform, translation, warp
+from irst_ros.simulation.overlay import BurntIn
+from irst_ros.simulation.randomness import log_uniform, rotation
+from irst_ros.simulation.scenes import NO_TARGETS, Scene
+from irst_ros.simulation.sensor import Sensor
+from irst_ros.simulation.textures import NOISE_SIDE, noise_window, streak
+from irst_ros.training import losses
+from irst_ros.training.labels import IGNORED, IGNORED_CLASSES, TARGET, label_maps
+
+RIM = 2
+"""A cut-out reaches so many pixels beyond its box."""
+PASTED_SHARE, BESIDE_SHARE = 0.4, 0.5
+"""The samples that get cut-outs, and the cut-outs that go right beside another object."""
+SENSOR_SHARE, BLACK_HOT_SHARE, HOT_SPOT_SHARE = 0.4, 0.08, 0.5
+BOX_WEIGHT = 0.5
+
+
+@dataclass
+class ClassSamples:
+    name: str
+
+    def __call__(
+        self, rng: np.random.Generator, scene: Scene, side: int, cut_outs: Sequence[Array] = ()
+    ) -> tuple[Array, Array]:
+        """The network's planes, and their label maps."""
+        index = int(rng.integers(len(scene.pictures)))
+        picture, view = scene.pictures[index], _random_view(rng, scene, side)
+        image = warp(picture, view, (side, side), borderMode=cv2.BORDER_REFLECT).astype("f4")
+        # A target with no class may be of this one.
+        unsure = [scene.targets[index], scene.ignored.get(index, NO_TARGETS)]
+        unsure += [scene.objects.get(k, NO_TARGETS) for k in IGNORED_CLASSES if k != self.name]
+        boxes = _in_view(scene.objects.get(self.name, NO_TARGETS), view)
+        ignored = _in_view(np.vstack(unsure), view)
+        if cut_outs and rng.random() < PASTED_SHARE:
+            boxes = _with_pasted(rng, image, boxes, cut_outs, 1 / np.hypot(*view[:2, 0]))
+        objects = [
+            np.column_stack([rows, np.tile((1, kind), (len(rows), 1))])
+            for rows, kind in ((boxes, TARGET), (ignored, IGNORED))
+        ]
+        labels = label_maps(np.vstack(objects), side, STRIDE)[:5]
+        planes = _through_a_camera(rng, image, float(np.median(picture[::16, ::16])), scene.clutter)
+        return planes.astype(np.float16), labels.astype(np.float16)
+
+
+def class_loss(network: nn.Module, planes: Tensor, labels: Tensor) -> Tensor:
+    prediction, labels = network(planes.float()).float(), labels.float()
+    heat = labels[:, :1]
+    # A large object covers many cells, which must not outweigh the few of a small one.
+    share = 2 / (1 + labels[:, 3:5].exp() / 32).prod(1, keepdim=True)
+    found = losses.focal_loss(prediction[:, :1], heat, hit_weight=share)
+    near = share * heat**2 * (heat > 0.3)
+    return found + BOX_WEIGHT * losses.box_loss(prediction[:, 1:], labels[:, 1:], near)
+
+
+def cut_outs_of(still: Scene, name: str) -> Iterator[Array]:
+    """Each object that stands alone on a calm background, less that background."""
+    picture, everything = still.pictures[0], np.vstack([NO_TARGETS, *still.objects.values()])
+    for box in still.objects.get(name, NO_TARGETS):
+        size = np.rint(box[2:]).astype(int) + 2 * RIM
+        corner = np.rint(box[:2] - (size - 1) / 2).astype(int)
+        touched = (np.abs(everything[:, :2] - box[:2]) < (everything[:, 2:] + size) / 2).all(1)
+        if touched.sum() > 1 or (corner < 0).any() or (corner + size > picture.shape[::-1]).any():
+            continue
+        (left, top), (right, bottom) = corner, corner + size
+        patch = picture[top:bottom, left:right].astype(np.float32)
+        rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
+        patch -= np.median(rim)
+        if np.abs(patch).max() > 2.5 * np.ptp(rim):
+            yield patch
+
+
+def _random_view(rng: np.random.Generator, scene: Scene, side: int) -> Array:
+    """The homography from the sample's pixels to the scene's."""
+    scale = log_uniform(rng, *((0.8, 1.35) if rng.random() < 0.6 else (0.5, 2.6)))
+    angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.2 else rng.normal(0, 0.1)
+    stretch = np.diag([rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.08, 2)))
+    linear, middle = scale * rotation(angle) @ stretch, centre_of(scene.pictures[0].shape)
+    reach = np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, middle)
+    centre, aims = rng.uniform(0, 2 * middle), scene.focus[:, :2]
+    if not len(aims) and scene.is_still and rng.random() < HOT_SPOT_SHARE:
+        aims = scene.hot_spots
+    if len(aims):
+        centre = aims[rng.integers(len(aims))] + linear @ rng.uniform(-0.45, 0.45, 2) * side
+    view = np.eye(3)
+    view[:2, :2] = linear
+    view = view @ translation(*-centre_of((side, side)))
+    # Inside the picture: beyond it, a mirrored object would have no label.
+    view[:2, 2] += centre.clip(reach, 2 * middle - reach)
+    return view
+
+
+def _in_view(boxes: Array, view: Array) -> Array:
+    inverse = np.linalg.inv(view)
+    sizes = np.sqrt(boxes[:, 2:] ** 2 @ inverse[:2, :2].T ** 2)
+    return np.hstack([transform(inverse, boxes[:, :2]), sizes])
+
+
+def _with_pasted(
+    rng: np.random.Generator, image: Array, boxes: Array, cut_outs: Sequence[Array], zoom: float
+) -> Array:
+    """Labelled objects come from few scenes, and seldom stand as close as they can."""
+    side, gain = len(image), log_uniform(rng, 0.4, 1.3)
+    for _ in range(rng.integers(1, 5)):
+        patch = cut_outs[int(rng.integers(len(cut_outs)))][:, :: rng.choice([-1, 1])]
+        scale = zoom * log_uniform(rng, 0.7, 1.15)
+        patch = cv2.resize(patch, None, fx=scale, fy=scale)
+        shape = np.array(patch.shape[::-1])
+        size, centre = np.maximum(shape - 2 * RIM * scale, 1), rng.uniform(0, side, 2)
+        shown = boxes[((boxes[:, :2] > 0) & (boxes[:, :2] < side)).all(1)]
+        if len(shown) and rng.random() < BESIDE_SHARE:
+            other = shown[rng.integers(len(shown))]
+            way = rotation(rng.normal(rng.choice([0, np.pi]), 0.8))[0]
+            centre = other[:2] + way * (other[2:] + size) / 2 * rng.uniform(0.6, 1.1)
+        corner = np.rint(centre - (shape - 1) / 2).astype(int)
+        centre = corner + (shape - 1) / 2
+        is_over = (np.abs(boxes[:, :2] - centre) < (boxes[:, 2:] + size) / 4).all(1).any()
+        if is_over or (corner < 0).any() or (corner + shape > side).any():
+            continue
+        (left, top), (right, bottom) = corner, corner + shape
+        under = image[top:bottom, left:right]
+        opacity = (3 * np.abs(patch) / np.abs(patch).max() - 0.3).clip(0, 1)
+        body = (np.percentile(under, 35) + gain * patch).clip(None, max(under.max(), 255))
+        if np.abs(opacity * (body - under)).max() > 4 * under.std() ** 0.7 + 6:  # or it is unseen
+            under += opacity * (body - under)
+            boxes = np.vstack([boxes, (*centre, *size)])
+    return boxes
+
+
+def _through_a_camera(
+    rng: np.random.Generator, image: Array, median: float, clutter: float
+) -> Array:
+    """With another tone curve, blur and noise. `median` and `clutter` are the whole scene's."""
+    before = clutter_level(high_pass(image))
+    gamma, contrast = np.exp(rng.normal(0, 0.35)), log_uniform(rng, 0.5, 1.3)
+    ceiling = rng.uniform(0.6, 1) if rng.random() < 0.15 else np.inf
+
+    def toned(values: Array) -> Array:
+        return 110 + contrast * (255 * (values / 255).clip(0, ceiling) ** gamma - 110)
+
+    image, median = toned(image).astype(np.float32), float(toned(np.array(median)))
+    if rng.random() < 0.1:
+        image = cv2.filter2D(image, -1, streak(rng.normal(0, 2, 2)))
+    noise = log_uniform(rng, 0.3, 3)
+    if rng.random() < SENSOR_SHARE:
+        sensor = Sensor(rng, noise, 3e-4 * (rng.random() < 0.2), rng.random() < 0.7)
+        sensor.burnt_in = BurntIn(rng, image.shape) if rng.random() < 0.1 else None
+        image = sensor.read_out(image, 0, np.zeros(2, int)).astype(np.float32)
+    else:
+        image += noise * noise_window(rng.integers(0, NOISE_SIDE, 2), image.shape)
+    detail = high_pass(image)
+    share = np.clip(clutter / before, 1 / 8, 8) ** rng.uniform(0.6, 1)
+    level = float(clutter_level(detail) * share * np.exp(rng.normal(0, 0.3)))
+    planes = class_planes(image, compress(detail, level), median + rng.normal(0, 2 * level), level)
+    return -planes if rng.random() < BLACK_HOT_SHARE else planes

@@ -1,0 +1,21 @@
+# The bundled class network for `person`. Give the detector that it joins with --from.
+network: class
+start: bundled
+from_scratch: true
+classes: [person]
+steps: 24000
+batch: 16
+crop: 128
+wide_every: 5
+optimizer: muon
+learning_rate: 0.004
+final_learning_rate: 0.00004
+weight_decay: 0.05
+average_share: 0.02
+class_share: 0.5
+still_share: 0.42
+footage_share: 0.04
+synthetic_share: 0.04
+synthetic_scenes: 100
+validation_batches: 100
+checkpoint_steps: 1000
