@@ -13,7 +13,7 @@ from irst_ros.arrays import Array
 from irst_ros.detection.detector import Detector
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.still_objects import LIKELY, merged
-from irst_ros.detection.verdicts import Verdicts, doubt_faint
+from irst_ros.detection.verdicts import COLD_PRIOR, Verdicts, doubt_faint
 from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import contrast_and_clutter, object_at, prominence, tighten
 from irst_ros.imaging.front_end import Picture
@@ -82,6 +82,8 @@ class Measurer:
             if heatmap is None
             else self._detector.verify(picture, heatmap, candidates, np.asarray(covers.any(0)))
         )
+        if heatmap is not None and self._detector.architecture.has_verifier:
+            _trust_cold(rois, dict(zip(asking, places, strict=True)), verdicts.rows)
         for roi, place, near in zip(asking, places, covers, strict=True):
             self._fall_back_on_appearance(picture, roi, place, near, verdicts.rows)
         verdicts = verdicts.only(self._detector.one_per_target(picture, verdicts.rows))
@@ -211,6 +213,13 @@ class Measurer:
             likeness,
             scenery,
         )
+
+
+def _trust_cold(rois: Sequence[Roi], places: dict[Roi, Array], rows: Array) -> None:
+    """That cold targets are rare says nothing against the next measurement of a proven one."""
+    if cold := [roi for roi in rois if roi.sign < 0 and roi.is_confirmed]:
+        covers = _covers(cold, np.array([places.get(roi, (roi.x, roi.y)) for roi in cold]), rows)
+        rows[:, 5] += COLD_PRIOR * (covers.T * [roi.provenness for roi in cold]).max(1)
 
 
 def _covers(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:

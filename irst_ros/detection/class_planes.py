@@ -12,3 +12,7 @@ STRIDE, COARSEST = 4, 16
 def class_planes(intensity: Array, conditioned: Array, median: float, level: float) -> Array:
     """The conditioned frame, and what conditioning removes: how warm a place is in its scene."""
     return np.stack([conditioned, compress(intensity - np.float32(median), 4 * level)])
+
+
+def padded(planes: Array) -> Array:
+    return np.pad(planes, [(0, 0), *((0, -side % COARSEST) for side in planes.shape[1:])])

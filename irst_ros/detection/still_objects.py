@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.detection.class_planes import COARSEST, STRIDE, class_planes
+from irst_ros.detection.class_planes import STRIDE, class_planes, padded
 from irst_ros.detection.engines import Engine
 from irst_ros.detection.heatmap import strongest_apart
 from irst_ros.detection.verdicts import Verdicts
@@ -17,7 +17,7 @@ from irst_ros.imaging.motion import Motion
 EVERY = 4
 """The class networks see one frame in this many. In the others, their objects are followed."""
 LEAST_LOGIT, MOST_CELLS = -1.5, 1500
-APART_PIXELS, APART_SIZES = 1.0, 0.3
+APART_PIXELS, APART_SIZES = 1.0, 0.25
 GAIN, BIAS = 2.5, 0.0
 """From a class network's logit, which its focal loss shrinks, to log-odds. Chosen on validation."""
 LIKELY = -1.5
@@ -31,7 +31,7 @@ class StillObjects:
         self._classes = classes
         self.found = Verdicts.none()
         self._previous: Picture | None = None
-        self._age = 0
+        self._age, self._is_mirrored = 0, False
 
     def update(self, engine: Engine, picture: Picture, motion: Motion) -> None:
         if not self._classes:
@@ -46,16 +46,20 @@ class StillObjects:
         self._previous = picture
 
     def _find(self, engine: Engine, picture: Picture) -> Verdicts:
-        shape, median = picture.conditioned.shape, np.median(picture.coarse_intensity[::4, ::4])
-        planes = class_planes(picture.intensity, picture.conditioned, float(median), picture.level)
-        planes = np.pad(planes, [(0, 0), *((0, -side % COARSEST) for side in shape)])
+        median = float(np.median(picture.coarse_intensity[::4, ::4]))
+        planes = padded(class_planes(picture.intensity, picture.conditioned, median, picture.level))
+        # A false alarm seldom holds in the mirror image too, so its track gathers less evidence.
+        self._is_mirrored = not self._is_mirrored
+        planes = np.ascontiguousarray(planes[..., ::-1]) if self._is_mirrored else planes
         heatmaps = (
-            engine.heatmap_type(engine.classify(name, planes), STRIDE, shape)
+            engine.heatmap_type(engine.classify(name, planes), STRIDE, planes.shape[1:])
             for name in self._classes
         )
         # Two people side by side make one peak, but their cells point to different centres.
         cells = [heatmap.peaks(LEAST_LOGIT, MOST_CELLS, side=1) for heatmap in heatmaps]
         rows, kinds = np.vstack(cells), np.repeat(self._classes, [len(some) for some in cells])
+        if self._is_mirrored:
+            rows[:, 0] = planes.shape[2] - 1 - rows[:, 0]
         rows[:, 5] = GAIN * rows[:, 5] + BIAS
         last = np.array(picture.thumbnail.shape[::-1]) - 1
         x, y = (rows[:, :2] // picture.shrink).astype(int).clip(0, last).T

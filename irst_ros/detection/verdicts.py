@@ -12,6 +12,8 @@ from irst_ros.tracking.measurements import TARGET
 MOVING = 1.0, 0.2, -0.5
 FLYER = 0.45, 0.9, 0.5
 LEAST_PROPOSED, COLD_MOVING, COLD_AT_REST = -3.0, -0.75, -2.0
+COLD_PRIOR = 2.0
+"""Cold targets are rare. With what the networks have learnt of that, it costs them this much."""
 EDGE_PIXELS, AT_EDGE = 12.0, -1.5
 """This near the frame's edge, a roof that comes into view can look as if it moved."""
 PROPOSED_PIXELS, PROPOSER_VETO = (3, 6, 30, 50), 1.5

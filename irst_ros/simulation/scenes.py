@@ -30,6 +30,8 @@ class Scene:
     """By picture, the boxes of movers that are neither targets nor clutter."""
     objects: dict[str, Array] = field(default_factory=dict)
     """By class, the boxes of a still's labelled objects."""
+    false_alarms: Array = field(default_factory=lambda: NO_TARGETS)
+    """Boxes that the network in training has wrongly taken for objects."""
     focus: Array = field(default_factory=lambda: NO_TARGETS)
     """If there are any, every training crop shows one of these boxes."""
     clutter: float = field(init=False)

@@ -25,7 +25,7 @@ class Pairs(NamedTuple):
 
 def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: int) -> Pairs:
     rows = [
-        (t.filter.x, t.filter.y, t.filter.position_variance, t.size, t.latest.sign, t.blind)
+        (t.filter.x, t.filter.y, t.filter.position_variance, t.size, t.sign, t.blind)
         for t in tracks
     ]
     x, y, variance, size, sign, blind = np.array(rows).reshape(-1, 6).T[..., None]

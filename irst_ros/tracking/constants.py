@@ -11,7 +11,8 @@ TURN_RATE = 1.2
 """and more for each unit of its speed, since a fast one may turn."""
 MANOEUVRE_DEVIATIONS = 3.0
 """A measurement further than this from its prediction means a manoeuvre or a jolt."""
-SIZE_SECONDS = 0.09
+SIZE_SECONDS, POLARITY_SECONDS = 0.09, 0.2
+"""The memories of its size, and of whether it is hot or cold."""
 SIZE_DEVIATION, SIZE_TAIL = 0.45, 2.0
 """Of the logarithm of a measured size, and the power by which its density falls far out."""
 POINT_PIXELS = 5.0

@@ -20,6 +20,8 @@ class Hypothesis:
     latest: Measurement
     width: float
     height: float
+    polarity: float
+    """From -1 for cold to 1 for hot: the recent mean of its likely measurements' signs."""
     state: TrackState = TrackState.TENTATIVE
     score: float = 0.0
     """The sequential log-likelihood ratio of a target against clutter."""
@@ -59,13 +61,19 @@ class Hypothesis:
     @classmethod
     def starting_at(cls, track_id: int, first: Measurement) -> "Hypothesis":
         motion = MotionFilter(first.x, first.y, first.variance)
-        track = cls(track_id, motion, first, first.width, first.height, first=(first.x, first.y))
+        track = cls(track_id, motion, first, first.width, first.height, first.sign / 4)
+        track.first = first.x, first.y
         track.kinds[first.kind] += 1
         return track
 
     @property
     def size(self) -> float:
         return max(self.width, self.height)
+
+    @property
+    def sign(self) -> int:
+        """One weak measurement of the halo beside a target does not change it."""
+        return -1 if self.polarity < 0 else 1
 
     @property
     def kind(self) -> str:
@@ -102,6 +110,11 @@ class Hypothesis:
         return self.provenness * is_there
 
     @property
+    def parallax(self) -> float:
+        """How fast the scenery around it moves against the background, in pixels a second."""
+        return float(np.sqrt(2 * np.square(self.scenery).mean()))
+
+    @property
     def fixedness(self) -> float:
         """From 0 to 1: how surely it is fixed to the sensor. That shows when the scene moves."""
         shown = self.movement * min(self.age / c.SCENERY_SECONDS, 1)
@@ -133,7 +146,8 @@ class Hypothesis:
             self.filter.position_variance + self.latest.variance,
             self.width,
             self.height,
-            self.latest.sign,
+            self.sign,
+            self.provenness,
             is_confirmed=self.is_established,
             is_locked=self.locked,
             is_clear=self.state == TrackState.CONFIRMED and self.margin > c.CLEAR_MARGIN,
@@ -159,6 +173,9 @@ class Hypothesis:
             rate = 1 - math.exp(-seconds / c.SIZE_SECONDS)
             self.width += rate * (found.width - self.width)
             self.height += rate * (found.height - self.height)
+        belief = 1 / (1 + math.exp(-self.margin))
+        rate = -math.expm1(-belief * seconds / c.POLARITY_SECONDS)
+        self.polarity += rate * (found.sign - self.polarity)
         self._judge_movement(found, seconds)
         if self.first and math.dist(self.first, (self.filter.x, self.filter.y)) > c.FIXED_PIXELS:
             self.first = None

@@ -68,6 +68,8 @@ class Roi(NamedTuple):
     width: float
     height: float
     sign: int
+    provenness: float
+    """From 0 to 1: how long it has been clearly seen."""
     is_confirmed: bool
     is_locked: bool
     is_clear: bool

@@ -27,8 +27,6 @@ def bundled_file(has_verifier: bool) -> Path:
 class ScoreModel(NamedTuple):
     gain: float
     """Makes log-odds of the detector's margin over its threshold, which a focal loss shrinks."""
-    cold_prior: float
-    """How much lower the detector's log-odds are for a cold target, just because those are rare."""
     evidence: dict[str, float]
     confidence: dict[str, float]
 
@@ -84,6 +82,9 @@ def track_features(tracks: list[Hypothesis]) -> Features:
     ]
     score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
     size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
+    movement, proven, parallax = np.reshape(
+        [(t.movement, t.provenness, t.parallax) for t in tracks], (-1, 3)
+    ).T
     weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
     is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
     rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
@@ -96,6 +97,12 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         # A lone weak track may be a faint target, and so may a few in a swarm of clear ones.
         # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
         "weak_among_weak": weakness * np.log1p(rivals),
+        "weak_among_weak_unproven": weakness * np.log1p(rivals) * (1 - proven),
+        "weak_among_weak_at_rest": weakness * np.log1p(rivals) * (1 - movement),
+        "weak_in_parallax": weakness * np.log1p(parallax / 10) * (1 - proven),
+        "parallax": np.log1p(parallax / 10),
+        "movement": movement,
+        "proven": proven,
         "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
         # A clear target that is suddenly missing is seldom where it was expected.

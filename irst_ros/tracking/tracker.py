@@ -97,9 +97,6 @@ class Tracker:
         pairs = association.compare(tracks, found, step.shape[1])
         crowding = math.log((self._clutter + 1e-3) / math.prod(step.shape)) + 4 - pairs.log_density
         crowding = np.minimum(crowding, self._first_crowding())
-        # That cold targets are rare says nothing against the next measurement of a proven one.
-        proven = np.array([t.provenness * (t.latest.sign < 0) for t in tracks])
-        margins = margins + self._model.cold_prior * np.outer(proven, [m.sign < 0 for m in found])
         features = measurement_features(margins, found, crowding, tracks, pairs.likeness)
         evidence = log_odds(self._model.evidence, features)
         for row in (row for row, track in enumerate(tracks) if track.locked):
@@ -111,7 +108,7 @@ class Tracker:
             if (column := matched.get(row)) is None:
                 self._add_to_score(track, step, -math.inf)
                 continue
-            track.evidence, track.margin = evidence.item(row, column), margins.item(row, column)
+            track.evidence, track.margin = float(evidence[row, column]), float(margins[column])
             track.correct(found[column], step.seconds, hidden.get(column, 0.0))
             self._add_to_score(track, step, track.evidence)
         return set(matched.values())

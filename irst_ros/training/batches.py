@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from irst_ros.arrays import Array
-from irst_ros.simulation.scenes import Scene
+from irst_ros.simulation.scenes import NO_TARGETS, Scene
 from irst_ros.training.cluster import Cluster
 from irst_ros.training.footage import Scenes
 from irst_ros.training.recipe import Recipe
@@ -26,11 +26,14 @@ REPLAY_SAMPLES = 4096
 
 
 def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
+    name = recipe.named_classes[0] if recipe.network == "class" else ""
+    objects = [still.objects.get(name, NO_TARGETS) for still in scenes.stills]
     pools = [
         (_by_area(scenes.stills), recipe.still_share),
         (_by_area(scenes.footage), recipe.footage_share),
         (_by_area(scenes.synthetic), recipe.synthetic_share),
-        (_by_class(scenes.stills, recipe.named_classes), recipe.class_share),
+        (_aimed_at(scenes.stills, objects), recipe.class_share),
+        (_aimed_at(scenes.stills, [s.false_alarms for s in scenes.stills]), recipe.mined_share),
     ]
     everything, chances = [], []
     for pool, share in pools:
@@ -47,13 +50,14 @@ def _by_area(scenes: list[Scene]) -> Pool:
     return [(scene, scene.pictures[0].size * len(scene.pictures)) for scene in scenes]
 
 
-def _by_class(stills: list[Scene], classes: Iterable[str]) -> Pool:
-    """The stills that show these classes. A crowd counts for less, since it is all one scene."""
+def _aimed_at(stills: list[Scene], boxes: list[Array]) -> Pool:
+    """The stills that have some of these boxes. A crowd counts for less, as it is all one scene."""
     pool: Pool = []
-    for name in classes:
-        for still in (copy.copy(still) for still in stills if name in still.objects):
-            still.focus = still.objects[name]
-            pool.append((still, len(still.focus) ** 0.5))
+    for still, focus in zip(stills, boxes, strict=True):
+        if len(focus):
+            aimed = copy.copy(still)
+            aimed.focus = focus
+            pool.append((aimed, len(focus) ** 0.5))
     return pool
 
 
@@ -90,12 +94,11 @@ def validation_batches(recipe: Recipe, maker: SampleMaker) -> list[Batch]:
 
 
 def training_batches(
-    recipe: Recipe, maker: SampleMaker, first_step: int, cluster: Cluster
+    recipe: Recipe, maker: SampleMaker, steps: range, cluster: Cluster
 ) -> Iterator[Batch]:
     # OpenCV's thread pool does not survive a fork.
     cv2.setNumThreads(0)
     source = SeededSamples(maker, recipe, recipe.reuse, recipe.seed, cluster.rank)
-    steps = range(first_step, recipe.steps)
     loader: Iterable[list[Sample]] = DataLoader(
         source,
         batch_size=None,
@@ -104,7 +107,7 @@ def training_batches(
         collate_fn=list,
         prefetch_factor=8,
     )
-    rng = np.random.default_rng([recipe.seed, first_step])
+    rng = np.random.default_rng([recipe.seed, steps.start])
     replays: dict[int, deque[Sample]] = {}
     for step, samples in zip(steps, loader, strict=True):
         batch, side = source.shape_at(step)

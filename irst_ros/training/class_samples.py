@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from irst_ros.arrays import Array
 from irst_ros.detection.class_planes import STRIDE, class_planes
-from irst_ros.imaging.conditioning import clutter_level, compress, high_pass
+from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, shrunk
 from irst_ros.imaging.geometry import centre_of, transform, translation, warp
 from irst_ros.simulation.overlay import BurntIn
 from irst_ros.simulation.randomness import log_uniform, rotation
@@ -21,9 +21,12 @@ from irst_ros.training.labels import IGNORED, IGNORED_CLASSES, TARGET, label_map
 
 RIM = 2
 """A cut-out reaches so many pixels beyond its box."""
-PASTED_SHARE, BESIDE_SHARE = 0.4, 0.5
+PASTED_SHARE, BESIDE_SHARE = 0.3, 0.75
 """The samples that get cut-outs, and the cut-outs that go right beside another object."""
-SENSOR_SHARE, BLACK_HOT_SHARE, HOT_SPOT_SHARE = 0.4, 0.08, 0.5
+SENSOR_SHARE, FIXTURE_SHARE, SATURATED_SHARE = 0.3, 0.2, 0.3
+SMALLEST_PIXELS = 4.5
+BACKGROUND_WEIGHT = 1.5
+"""Crops are far denser in objects than whole frames are."""
 BOX_WEIGHT = 0.5
 
 
@@ -43,8 +46,13 @@ class ClassSamples:
         unsure += [scene.objects.get(k, NO_TARGETS) for k in IGNORED_CLASSES if k != self.name]
         boxes = _in_view(scene.objects.get(self.name, NO_TARGETS), view)
         ignored = _in_view(np.vstack(unsure), view)
+        zoom = 1 / np.hypot(*view[:2, 0])
+        if rng.random() < FIXTURE_SHARE:
+            _add_fixtures(rng, image, boxes, zoom)
         if cut_outs and rng.random() < PASTED_SHARE:
-            boxes = _with_pasted(rng, image, boxes, cut_outs, 1 / np.hypot(*view[:2, 0]))
+            boxes = _with_pasted(rng, image, boxes, cut_outs, zoom)
+        is_tiny = boxes[:, 2:].max(1) < SMALLEST_PIXELS
+        boxes, ignored = boxes[~is_tiny], np.vstack([ignored, boxes[is_tiny]])
         objects = [
             np.column_stack([rows, np.tile((1, kind), (len(rows), 1))])
             for rows, kind in ((boxes, TARGET), (ignored, IGNORED))
@@ -59,7 +67,7 @@ def class_loss(network: nn.Module, planes: Tensor, labels: Tensor) -> Tensor:
     heat = labels[:, :1]
     # A large object covers many cells, which must not outweigh the few of a small one.
     share = 2 / (1 + labels[:, 3:5].exp() / 32).prod(1, keepdim=True)
-    found = losses.focal_loss(prediction[:, :1], heat, hit_weight=share)
+    found = losses.focal_loss(prediction[:, :1], heat, BACKGROUND_WEIGHT, share)
     near = share * heat**2 * (heat > 0.3)
     return found + BOX_WEIGHT * losses.box_loss(prediction[:, 1:], labels[:, 1:], near)
 
@@ -83,14 +91,12 @@ def cut_outs_of(still: Scene, name: str) -> Iterator[Array]:
 
 def _random_view(rng: np.random.Generator, scene: Scene, side: int) -> Array:
     """The homography from the sample's pixels to the scene's."""
-    scale = log_uniform(rng, *((0.8, 1.35) if rng.random() < 0.6 else (0.5, 2.6)))
+    scale = log_uniform(rng, *((0.8, 1.35) if rng.random() < 0.75 else (0.5, 2.6)))
     angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.2 else rng.normal(0, 0.1)
     stretch = np.diag([rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.08, 2)))
     linear, middle = scale * rotation(angle) @ stretch, centre_of(scene.pictures[0].shape)
     reach = np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, middle)
     centre, aims = rng.uniform(0, 2 * middle), scene.focus[:, :2]
-    if not len(aims) and scene.is_still and rng.random() < HOT_SPOT_SHARE:
-        aims = scene.hot_spots
     if len(aims):
         centre = aims[rng.integers(len(aims))] + linear @ rng.uniform(-0.45, 0.45, 2) * side
     view = np.eye(3)
@@ -138,13 +144,38 @@ def _with_pasted(
     return boxes
 
 
+def _add_fixtures(rng: np.random.Generator, image: Array, boxes: Array, zoom: float) -> None:
+    """Lamps, vents and posts: a speck, or a row of like, regular shapes."""
+    side, count = len(image), rng.choice([1, 1, 2, 3, 4, 6])
+    size = zoom * (log_uniform(rng, 1.5, 4) if count == 1 else log_uniform(rng, 3, 14))
+    shape = size * np.array([1, log_uniform(rng, 1, 1.5)]), rng.uniform(0, 180)
+    step = rotation(rng.uniform(0, 2 * np.pi))[0] * size * log_uniform(rng, 1.15, 3)
+    places = rng.uniform(0, side, 2) + np.outer(np.arange(count), step)
+    places += np.outer(np.arange(count) ** 2, rng.normal(0, 0.05 * size, 2))
+    is_free = (np.abs(places[:, None] - boxes[:, :2]) > boxes[:, 2:] / 2 + size).any(2).all(1)
+    mask, is_round = np.zeros((2 * side, 2 * side), np.uint8), rng.random() < 0.6
+    for place in places[is_free]:
+        box = tuple(2 * place), tuple(2 * shape[0] * rng.uniform(0.9, 1.1, 2)), shape[1]
+        if is_round:
+            cv2.ellipse(mask, box, 255, -1)
+        else:
+            cv2.fillConvexPoly(mask, cv2.boxPoints(box).astype(np.int32), 255)
+    cover = cv2.GaussianBlur(shrunk(mask, 2) / np.float32(255), (0, 0), rng.uniform(0.5, 1.2))
+    ceiling = max(image.max(), 255)
+    image += cover * rng.choice([1, 1, 1, -0.6]) * log_uniform(rng, 30, 300)
+    image.clip(0, ceiling, out=image)
+
+
 def _through_a_camera(
     rng: np.random.Generator, image: Array, median: float, clutter: float
 ) -> Array:
     """With another tone curve, blur and noise. `median` and `clutter` are the whole scene's."""
     before = clutter_level(high_pass(image))
     gamma, contrast = np.exp(rng.normal(0, 0.35)), log_uniform(rng, 0.5, 1.3)
-    ceiling = rng.uniform(0.6, 1) if rng.random() < 0.15 else np.inf
+    ceiling = np.inf
+    if rng.random() < SATURATED_SHARE:  # a warm object then loses its inner detail
+        floor = max(float(np.median(image[::8, ::8])), median) + 25
+        ceiling = rng.uniform(floor, max(floor, 255)) / 255
 
     def toned(values: Array) -> Array:
         return 110 + contrast * (255 * (values / 255).clip(0, ceiling) ** gamma - 110)
@@ -162,5 +193,4 @@ def _through_a_camera(
     detail = high_pass(image)
     share = np.clip(clutter / before, 1 / 8, 8) ** rng.uniform(0.6, 1)
     level = float(clutter_level(detail) * share * np.exp(rng.normal(0, 0.3)))
-    planes = class_planes(image, compress(detail, level), median + rng.normal(0, 2 * level), level)
-    return -planes if rng.random() < BLACK_HOT_SHARE else planes
+    return class_planes(image, compress(detail, level), median + rng.normal(0, 2 * level), level)

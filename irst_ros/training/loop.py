@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,7 +19,7 @@ from irst_ros.models.weights import write_weights
 from irst_ros.training.average import WeightAverage
 from irst_ros.training.batches import Batch, sample_maker, training_batches, validation_batches
 from irst_ros.training.cluster import Cluster
-from irst_ros.training.footage import TrainingData
+from irst_ros.training.footage import Scenes, TrainingData
 from irst_ros.training.optimizer import learning_rate, optimizers_for
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.tasks import Task, task_for
@@ -92,14 +93,24 @@ class Trainer:
             # The starting weights are the first checkpoint, so a harmful run keeps them.
             yield Progress(0, math.nan, self._save(held_out))
         objective = cluster.replicated(_Objective(self.network, self._task, cluster.device))
-        maker = sample_maker(recipe, self._task, data.training)
-        for batch in training_batches(recipe, maker, self.step, cluster):
+        for batch in self._batches(data.training):
             loss = self._learn(objective, batch)
             self.step += 1
             due = self.step % recipe.checkpoint_steps == 0 or self.step == recipe.steps
             yield Progress(self.step, loss, self._save(held_out) if due else None)
         if cluster.is_leader:
             self.checkpoint.unlink(missing_ok=True)
+
+    def _batches(self, scenes: Scenes) -> Iterator[Batch]:
+        recipe, task = self.recipe, self._task
+        length = recipe.checkpoint_steps if task.mine else recipe.steps
+        while self.step < recipe.steps:
+            if task.mine and (self.step or task.is_trained):
+                rng = np.random.default_rng([recipe.seed, self.cluster.rank, self.step])
+                task.mine(self._average.network, scenes.stills, rng)
+            steps = range(self.step, min(self.step + length, recipe.steps))
+            maker = sample_maker(recipe, task, scenes)
+            yield from training_batches(recipe, maker, steps, self.cluster)
 
     def _learn(self, objective: nn.Module, batch: Batch) -> float:
         for group in (group for optimizer in self._optimizers for group in optimizer.param_groups):

@@ -62,8 +62,10 @@ class Recipe(BaseModel):
         default=0.25, validation_alias=AliasChoices("synthetic_share", "made_up_share")
     )
     class_share: NonNegativeFloat = 0.0
-    """The share of crops that show an object of the class. These four shares are relative
-    weights, and each counts only if there is such data."""
+    mined_share: NonNegativeFloat = 0.0
+    """The shares of a class network's crops that show an object of the class, and one of its false
+    alarms, which are sought at each checkpoint. These five shares are relative weights, and each
+    counts only if there is such data."""
     synthetic_scenes: PositiveInt = Field(
         default=200, validation_alias=AliasChoices("synthetic_scenes", "made_up_scenes")
     )

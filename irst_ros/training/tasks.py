@@ -1,5 +1,6 @@
 """What differs between training the detector, a class network and the tracker's backbone."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ from irst_ros.simulation.scenes import Scene
 from irst_ros.training.class_samples import ClassSamples, class_loss
 from irst_ros.training.detector_loss import DetectorLoss
 from irst_ros.training.detector_samples import DetectorSamples
+from irst_ros.training.mining import mine
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.siamese import siamese_loss, siamese_sample
 
@@ -41,6 +43,7 @@ class Task:
     prefix: str = ""
     others: dict[str, Array] = field(default_factory=dict)
     """The tensors of the file's other networks, which stay as they are."""
+    mine: Callable[[nn.Module, list[Scene], np.random.Generator], None] | None = None
 
     def stored(self, network: nn.Module) -> dict[str, Array]:
         return self.others | {self.prefix + name: x for name, x in tensors_of(network).items()}
@@ -113,6 +116,7 @@ def _class_task(recipe: Recipe) -> Task:
         is_known and not recipe.from_scratch,
         prefix,
         weights.without(prefix).tensors,
+        functools.partial(mine, name),
     )
 
 

@@ -18,6 +18,7 @@ from irst_ros.appearance.light_network import LightNetwork
 from irst_ros.detection.architecture import BUNDLED, Architecture, read_detector
 from irst_ros.detection.crops import LOOK_SIDE, SIDE
 from irst_ros.detection.graphs import (
+    CLASS_GRAPH,
     class_model,
     network_file,
     network_model,

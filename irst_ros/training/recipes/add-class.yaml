@@ -10,9 +10,10 @@ optimizer: muon
 learning_rate: 0.003
 weight_decay: 0.03
 average_share: 0.03
-class_share: 0.5
-still_share: 0.2
-footage_share: 0.2
+class_share: 0.45
+mined_share: 0.2
+still_share: 0.1
+footage_share: 0.15
 synthetic_share: 0.1
 synthetic_scenes: 20
 validation_batches: 20

@@ -12,10 +12,11 @@ learning_rate: 0.004
 final_learning_rate: 0.00004
 weight_decay: 0.05
 average_share: 0.02
-class_share: 0.5
-still_share: 0.42
-footage_share: 0.04
-synthetic_share: 0.04
+class_share: 0.45
+mined_share: 0.35
+still_share: 0.14
+footage_share: 0.03
+synthetic_share: 0.03
 synthetic_scenes: 100
 validation_batches: 100
 checkpoint_steps: 1000
