@@ -60,6 +60,8 @@ HOVERING_PROOF = 0.5
 """What a second counts for in which it is clearly seen, but at rest."""
 SCENERY_SECONDS = 0.3
 """The memory of how the scenery around a target moves."""
+PARALLAX_SPEED = 20.0
+"""In pixels a second. Scenery that slides faster against the background gives false alarms."""
 FIXED_PIXELS, FIXED_AT_REST = 2.0, 0.2
 """A speck of dust stays this close to its pixel; and how much that says with the scene at rest."""
 WEAK_EVIDENCE = 1.0

@@ -82,12 +82,11 @@ def track_features(tracks: list[Hypothesis]) -> Features:
     ]
     score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
     size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
-    movement, proven, parallax = np.reshape(
-        [(t.movement, t.provenness, t.parallax) for t in tracks], (-1, 3)
-    ).T
+    proven, parallax = np.reshape([(t.provenness, t.parallax) for t in tracks], (-1, 2)).T
     weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
     is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
     rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
+    excess = (parallax - c.PARALLAX_SPEED).clip(0)
     return {
         "bias": 1.0,
         "score": score,
@@ -96,13 +95,8 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         "recent_margin": recent,
         # A lone weak track may be a faint target, and so may a few in a swarm of clear ones.
         # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
-        "weak_among_weak": weakness * np.log1p(rivals),
-        "weak_among_weak_unproven": weakness * np.log1p(rivals) * (1 - proven),
-        "weak_among_weak_at_rest": weakness * np.log1p(rivals) * (1 - movement),
-        "weak_in_parallax": weakness * np.log1p(parallax / 10) * (1 - proven),
-        "parallax": np.log1p(parallax / 10),
-        "movement": movement,
-        "proven": proven,
+        "weak_among_weak": weakness * (1 - proven) * np.log1p(rivals),
+        "weak_in_parallax": weakness * (1 - proven) * np.log1p(excess / (c.PARALLAX_SPEED / 2)),
         "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
         # A clear target that is suddenly missing is seldom where it was expected.
