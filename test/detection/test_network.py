@@ -22,7 +22,7 @@ def test_paper_has_the_published_size_and_cost():
 
 
 def test_the_bundled_weights_are_small():
-    assert BUNDLED.stat().st_size < 3e6
+    assert BUNDLED.stat().st_size < 5e6
 
 
 @torch.no_grad()

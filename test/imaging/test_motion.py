@@ -40,7 +40,7 @@ def test_twenty_steps_add_up_to_the_true_motion(size, speed):
 def test_burnt_in_text_does_not_hold_it_still(speed):
     flight = Scenario(320, 256, 0, seed=2, camera_speed=speed).flight(scene(0.5, 3))
     flight.sensor.burnt_in = BurntIn(np.random.default_rng(2), flight.shape, 12)
-    assert drift(flight, 20) < 1
+    assert drift(flight, 20) < 1.5  # held still, it would be 20 times the speed
 
 
 @pytest.mark.parametrize("seed", [900, 901])

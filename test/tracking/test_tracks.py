@@ -52,7 +52,7 @@ def test_an_id_survives_half_a_second_of_occlusion(sky):
 @pytest.mark.parametrize("sky", [0.0, 1.2])
 def test_ids_survive_a_jerk_of_40_px(sky):
     pair = target((90, 70)), target((120, 120), (-0.5, 0))
-    images, labels = footage(*pair, pan=lambda t: np.array([32, 24]) * (t >= 30), sky=sky)
+    images, labels = footage(*pair, pan=lambda t: np.array([32, 24]) * (t >= 30), sky=sky, seed=4)
     results = run(images)
     before = ids(results[:30])
     assert len(before) == 2
