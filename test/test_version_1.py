@@ -1,5 +1,6 @@
 """Files of format version 1, as that release wrote them."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,7 @@ def test_its_parameter_file_finds_the_targets():
 
 
 def test_its_weights_are_one_stage_for_hot_targets_and_start_no_track_on_clutter():
-    assert read_detector(WEIGHTS).digest.startswith("b265bd08b2c0")
+    assert hashlib.sha256(Path(WEIGHTS).read_bytes()).hexdigest().startswith("b265bd08b2c0")
     assert not read_detector(WEIGHTS).architecture.has_verifier
     assert not ids(run(footage(frames=60, speed=1.5)[0], detector__weights=WEIGHTS))
     images, labels = footage(target((50, 70)), target((140, 130), (-0.7, 0.2), peak=-60))

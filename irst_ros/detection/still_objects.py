@@ -8,7 +8,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection.class_planes import STRIDE, class_planes, padded
 from irst_ros.detection.engines import Engine
-from irst_ros.detection.heatmap import strongest_apart
+from irst_ros.detection.heatmap import is_part, strongest_apart
 from irst_ros.detection.verdicts import Verdicts
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import enlargement, transform
@@ -65,7 +65,8 @@ class StillObjects:
         x, y = (rows[:, :2] // picture.shrink).astype(int).clip(0, last).T
         rows[:, 4] = np.where(picture.thumbnail[y, x] < 128, -1, 1)
         found = Verdicts(rows, np.full(len(rows), -np.inf), kinds.tolist())
-        return found.only(strongest_apart(rows, APART_PIXELS, APART_SIZES))
+        found = found.only(strongest_apart(rows, APART_PIXELS, APART_SIZES))
+        return found.only(~is_part(found.rows))
 
 
 def _followed(points: Array, previous: Picture, picture: Picture, motion: Motion) -> Array:

@@ -1,7 +1,9 @@
 """Between torch modules, stored tensors and ONNX."""
 
+import functools
 import io
 import warnings
+from pathlib import Path
 from typing import Any, TypeVar
 
 import onnx
@@ -20,13 +22,18 @@ Module = TypeVar("Module", bound=nn.Module)
 
 def reduced_precision(device: torch.device, on_cpu_too: bool = True) -> torch.autocast:
     """bfloat16, where there is hardware for it. Elsewhere it is slower than float32."""
-    on_cpu = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
     native = (
         torch.cuda.get_device_capability() >= (8, 0)
         if device.type == "cuda"
-        else on_cpu_too and on_cpu()
+        else on_cpu_too and _cpu_has_bfloat16()
     )
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+@functools.cache
+def _cpu_has_bfloat16() -> bool:
+    flags = Path("/proc/cpuinfo")
+    return flags.exists() and "avx512_bf16" in flags.read_text()
 
 
 def restore(module: Module, weights: Weights[Any]) -> Module:

@@ -1,6 +1,5 @@
 """The weights file: safetensors, with a format version and the architecture in its header."""
 
-import hashlib
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,7 +35,6 @@ class Weights(Generic[Design]):
     path: Path
     architecture: Design
     tensors: dict[str, Array]
-    digest: str
 
     def part(self, prefix: str) -> "Weights[Design]":
         """The tensors whose names begin with `prefix`, named without it."""
@@ -58,15 +56,14 @@ def read_weights(path: Path, design: type[Design]) -> Weights[Design]:
             raise ValueError(
                 f"its format version is {version}; this release reads up to {FORMAT_VERSION}"
             )
-        content = path.read_bytes()
-        tensors = safetensors.numpy.load(content)
+        tensors = safetensors.numpy.load(path.read_bytes())
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise ValueError("some of its values are not finite")
         implied = design.version_1 if version == "1" else {}
         architecture = design.model_validate(implied | json.loads(header.get("architecture", "")))
     except (OSError, ValueError, TypeError, safetensors.SafetensorError) as error:
         raise InputError(f"{path}: cannot load these weights: {error}") from error
-    return Weights(path, architecture, tensors, hashlib.sha256(content).hexdigest())
+    return Weights(path, architecture, tensors)
 
 
 def write_weights(path: Path, architecture: Blueprint, tensors: dict[str, Array]) -> None:

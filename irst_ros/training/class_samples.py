@@ -12,18 +12,20 @@ from irst_ros.detection.class_planes import STRIDE, class_planes
 from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, shrunk
 from irst_ros.imaging.geometry import centre_of, transform, translation, warp
 from irst_ros.simulation.overlay import BurntIn
+from irst_ros.simulation.pedestrians import draw_pedestrian
 from irst_ros.simulation.randomness import log_uniform, rotation
 from irst_ros.simulation.scenes import NO_TARGETS, Scene
 from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.textures import NOISE_SIDE, noise_window, streak
 from irst_ros.training import losses
-from irst_ros.training.labels import IGNORED, IGNORED_CLASSES, TARGET, label_maps
+from irst_ros.training.labels import IGNORED, IGNORED_CLASSES, PERSON, TARGET, label_maps
 
 RIM = 2
 """A cut-out reaches so many pixels beyond its box."""
 PASTED_SHARE, BESIDE_SHARE = 0.3, 0.75
 """The samples that get cut-outs, and the cut-outs that go right beside another object."""
 SENSOR_SHARE, FIXTURE_SHARE, SATURATED_SHARE = 0.3, 0.2, 0.3
+PEDESTRIAN_SHARE, PEDESTRIAN_PIXELS = 0.15, (18, 90)
 SMALLEST_PIXELS = 4.5
 BACKGROUND_WEIGHT = 1.5
 """Crops are far denser in objects than whole frames are."""
@@ -51,6 +53,8 @@ class ClassSamples:
             _add_fixtures(rng, image, boxes, zoom)
         if cut_outs and rng.random() < PASTED_SHARE:
             boxes = _with_pasted(rng, image, boxes, cut_outs, zoom)
+        if self.name == PERSON and rng.random() < PEDESTRIAN_SHARE:
+            boxes = _with_pedestrians(rng, image, boxes)
         is_tiny = boxes[:, 2:].max(1) < SMALLEST_PIXELS
         boxes, ignored = boxes[~is_tiny], np.vstack([ignored, boxes[is_tiny]])
         objects = [
@@ -141,6 +145,27 @@ def _with_pasted(
         if np.abs(opacity * (body - under)).max() > 4 * under.std() ** 0.7 + 6:  # or it is unseen
             under += opacity * (body - under)
             boxes = np.vstack([boxes, (*centre, *size)])
+    return boxes
+
+
+def _with_pedestrians(rng: np.random.Generator, image: Array, boxes: Array) -> Array:
+    side, shortest, tallest = len(image), *PEDESTRIAN_PIXELS
+    usual, centre = log_uniform(rng, shortest, tallest), side * rng.uniform(0.25, 0.75, 2)
+    for _ in range(rng.integers(1, 4)):
+        height = round(usual * rng.uniform(0.9, 1.1))
+        shade, opacity = draw_pedestrian(rng, height)
+        shape, size = np.array(shade.shape[::-1]), height * np.array([0.35, 1.05])
+        centre += rng.choice([-1, 1]) * height * log_uniform(rng, 0.22, 1), rng.normal(0, 2)
+        corner = np.rint(centre - (shape - 1) / 2).astype(int).clip(0, side - shape)
+        centre = corner + (shape - 1) / 2
+        is_over = (np.abs(boxes[:, :2] - centre) < (boxes[:, 2:] + size) * (0.3, 0.5)).all(1).any()
+        if is_over or (shape > side).any():
+            continue
+        (left, top), (right, bottom) = corner, corner + shape
+        under = image[top:bottom, left:right]
+        peak = min((under.std() + 3) * log_uniform(rng, 7, 50), 350)
+        under += opacity * (np.median(under) - under) + peak * shade
+        boxes = np.vstack([boxes, (*centre, *size)])
     return boxes
 
 

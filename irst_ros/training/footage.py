@@ -19,6 +19,7 @@ from irst_ros.settings import InputSettings
 from irst_ros.simulation.scenes import NO_TARGETS, Scene, make_scene, on_8_bit_scale
 from irst_ros.simulation.silhouettes import cut_out
 from irst_ros.training.class_samples import cut_outs_of
+from irst_ros.training.labels import PERSON
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.sources import Source
 
@@ -98,7 +99,7 @@ def _add_stills(
 
 def _person_cut_outs(still: Scene) -> Iterator[Array]:
     """Some people, rotated, to draw into the sky. There any real shape is a flying target."""
-    for box in still.objects.get("person", NO_TARGETS)[::2]:
+    for box in still.objects.get(PERSON, NO_TARGETS)[::2]:
         if (
             box[2:].max() >= CUT_OUT_PIXELS
             and (shade := cut_out(still.pictures[0], box, 1.5)) is not None

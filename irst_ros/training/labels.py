@@ -14,6 +14,7 @@ from irst_ros.simulation.scenes import NO_TARGETS
 MOST_OBJECTS = 40
 TARGET, IGNORED, IGNORED_STILL = 0, -1, -2
 """Kinds of object. The last is known to be at rest, but may look like a target that hovers."""
+PERSON = "person"
 IGNORED_CLASSES = ("ignore", "bicycle")
 """A rider is seldom labelled apart from the bicycle."""
 KIND, MOVES, FLIES = 5, 6, 7

@@ -22,11 +22,11 @@ from irst_ros.simulation.scenes import Scene
 from irst_ros.training.class_samples import ClassSamples, class_loss
 from irst_ros.training.detector_loss import DetectorLoss
 from irst_ros.training.detector_samples import DetectorSamples
+from irst_ros.training.labels import PERSON
 from irst_ros.training.mining import mine
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.siamese import siamese_loss, siamese_sample
 
-PERSON = "person"
 Sample = tuple[Array, ...]
 
 

@@ -3,12 +3,12 @@ network: class
 start: bundled
 from_scratch: true
 classes: [person]
-steps: 24000
+steps: 36000
 batch: 16
 crop: 128
 wide_every: 5
 optimizer: muon
-learning_rate: 0.004
+learning_rate: 0.003
 final_learning_rate: 0.00004
 weight_decay: 0.05
 average_share: 0.02
@@ -19,4 +19,4 @@ footage_share: 0.03
 synthetic_share: 0.03
 synthetic_scenes: 100
 validation_batches: 100
-checkpoint_steps: 1000
+checkpoint_steps: 2500
