@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import astuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from staging import CLEAR_SKY, footage, ids, ordinary, pipeline, positions, run,
 
 from irst_ros import InputError, Status
 from irst_ros.io.frame import Frame
+from irst_ros.io.labels import Labels
 from irst_ros.running import process_all
 from irst_ros.simulation.silhouettes import Silhouette, draw_shape
+from irst_ros.simulation.trials import trial
 
 
 def test_finds_targets_from_a_moving_camera_to_a_fraction_of_a_pixel():
@@ -137,3 +140,10 @@ def test_overlapping_the_stages_changes_no_result():
         rows = ([astuple(d)[:6] for d in result.detections] for result in (one, other))
         np.testing.assert_allclose(*rows, atol=1e-3)
     assert overlapped[-1].detections
+
+
+def test_nearly_all_of_a_formation_is_measured_within_five_frames():
+    """The proposer is unsure of most of them."""
+    frames = itertools.islice(trial("formation", 102).frames(Labels()), 6)
+    last = run([frame.image for frame in frames])[-1]
+    assert sum(m.log_odds > 1 for m in last.scan.measurements) > 80

@@ -178,3 +178,22 @@ def test_a_lock_leaves_clutter_for_the_target_but_stays_on_one_that_stopped(has_
         tracks = tracker.replay(scan(alike, *[spot(160 + k, 100, 7.0)] * (k > 55)))
     (locked,) = [track for track in tracks if track.locked]
     assert (locked.id, locked.filter.x) == (1, pytest.approx(x, abs=2))
+
+
+def test_a_cold_track_turns_hot_only_on_clear_measurements():
+    tracker = Tracker(Settings())
+    for k in range(30):
+        tracker.replay(scan(replace(spot(100 + k, 100), sign=-1)))
+    (track,) = tracker.replay(scan(spot(130, 100, log_odds=0.0)))
+    assert (track.latest.sign, track.roi().sign) == (1, -1)
+    for k in range(31, 40):
+        (track,) = tracker.replay(scan(spot(100 + k, 100)))
+    assert track.roi().sign == 1
+
+
+@pytest.mark.parametrize(("speed", "is_reported"), [(0.0, True), (80.0, False)])
+def test_a_new_weak_track_is_doubted_where_the_scenery_slides(speed, is_reported):
+    tracker, scenery = Tracker(Settings()), np.tile((0, speed), (8, 1))
+    for k in range(12):
+        tracks = tracker.replay(scan(replace(spot(100 + k, 100, 1.8), scenery=scenery)))
+    assert bool(confirmed(tracks)) == is_reported
