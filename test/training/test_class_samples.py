@@ -35,7 +35,9 @@ def test_every_label_lies_on_an_object_pasted_or_not(monkeypatch):
 
 def test_an_object_that_touches_another_gives_no_cut_out():
     places = (40, 40), (120, 90), (130, 92)
-    still = Scene([squares(*places)], objects={"box": np.array([(*p, 11.0, 11) for p in places])})
+    still = Scene(
+        [squares(*places[:2])], objects={"box": np.array([(*p, 11.0, 11) for p in places])}
+    )
     (patch,) = cut_outs_of(still, "box")
     assert (patch.min(), patch.max()) == (0, 170)
 
