@@ -39,7 +39,7 @@ class Hypothesis:
     blind: float = 0.0
     """Of those, the seconds in which the camera may have slewed unnoticed."""
     unclear: float = 0.0
-    """Seconds since the detector was last sure of it."""
+    """Seconds since the detector was last sure of it, in more than a single frame."""
     proof: float = 0.0
     """Seconds for which it was clearly seen moving."""
     rest: float = 0.0
@@ -190,8 +190,9 @@ class Hypothesis:
     def note_margin(self, seconds: float) -> None:
         margin = -3.0 if self.unseen else min(max(self.margin, -3), 4)
         rate = max(-math.expm1(-seconds / c.RECENT_SECONDS), seconds / (self.age + seconds))
-        self.unclear = 0.0 if margin > c.CLEAR_MARGIN else self.unclear + seconds
         self.recent_margin += rate * (margin - self.recent_margin)
+        is_clear = margin > c.CLEAR_MARGIN and self.recent_margin > 0
+        self.unclear = 0.0 if is_clear else self.unclear + seconds
 
     def _judge_movement(self, found: Measurement, seconds: float) -> None:
         rate = max(-math.expm1(-seconds / c.SCENERY_SECONDS), 1 / self.hits)

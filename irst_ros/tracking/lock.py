@@ -34,6 +34,7 @@ def successor(locked: Hypothesis, tracks: Sequence[Hypothesis], width: int) -> H
     """The track that began where the target came out again, if the lock has stuck on clutter.
 
     The detector was sure of the target, has lost it, and never saw it come to rest there.
+    The new track may have either polarity, since a change of polarity is one way to lose a target.
     """
     is_stuck = locked.recent_margin < -c.CLEAR_MARGIN and locked.trust < c.STUCK_TRUST
     if locked.proof < c.PROOF_SECONDS or not is_stuck:
@@ -45,7 +46,6 @@ def successor(locked: Hypothesis, tracks: Sequence[Hypothesis], width: int) -> H
         if track.state == TrackState.CONFIRMED
         and track.recent_margin > c.CLEAR_MARGIN
         and track.age < locked.unclear
-        and track.latest.sign == locked.latest.sign
         and 0.4 < max(track.size, c.POINT_PIXELS) / max(locked.size, c.POINT_PIXELS) < 2.5
         and math.dist(here, (track.filter.x, track.filter.y)) < reach
     ]

@@ -165,8 +165,9 @@ def test_a_motor_of_a_large_target_starts_no_track_of_its_own():
     assert list(confirmed(tracks)) == [1]
 
 
+@pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize(("has_stopped", "x"), [(False, 230), (True, 160)])
-def test_a_lock_leaves_clutter_for_the_target_but_stays_on_one_that_stopped(has_stopped, x):
+def test_a_lock_leaves_clutter_for_the_target_but_stays_on_one_that_stopped(has_stopped, x, sign):
     tracker = Tracker(Settings())
     for k in range(60):
         tracker.replay(scan(spot(100 + k, 100, 7.0)))
@@ -175,7 +176,8 @@ def test_a_lock_leaves_clutter_for_the_target_but_stays_on_one_that_stopped(has_
         tracker.replay(scan(spot(160, 100, 7.0)))
     for k in range(71):
         alike = replace(spot(160, 100, -6.0), likeness={tracker.tracks[0].latest.serial: 4.0})
-        tracks = tracker.replay(scan(alike, *[spot(160 + k, 100, 7.0)] * (k > 55)))
+        again = replace(spot(160 + k, 100, 7.0), sign=sign)
+        tracks = tracker.replay(scan(alike, *[again] * (k > 55)))
     (locked,) = [track for track in tracks if track.locked]
     assert (locked.id, locked.filter.x) == (1, pytest.approx(x, abs=2))
 
