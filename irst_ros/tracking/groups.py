@@ -8,7 +8,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.tracking import constants as c
 from irst_ros.tracking.hypothesis import Hypothesis
-from irst_ros.tracking.measurements import Measurement
+from irst_ros.tracking.measurements import TARGET, Measurement
 
 
 def split_groups(tracks: Sequence[Hypothesis], found: list[Measurement]) -> list[Measurement]:
@@ -18,7 +18,8 @@ def split_groups(tracks: Sequence[Hypothesis], found: list[Measurement]) -> list
         for t in tracks
         if t.is_established and t.size > c.RESOLVED_PIXELS and t.unseen < c.GROUP_SECONDS
     ]
-    likely = [m for m in found if m.log_odds > c.LEAST_GROUP_LOG_ODDS]
+    # A measurement with a class is one object, however many tracks have gathered on it.
+    likely = [m for m in found if m.log_odds > c.LEAST_GROUP_LOG_ODDS and m.kind == TARGET]
     if len(members) < 2 or not likely:
         return found
     own = np.array([(t.filter.x, t.filter.y, t.width, t.height) for t in members])

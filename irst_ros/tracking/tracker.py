@@ -16,7 +16,7 @@ from irst_ros.tracking import association, lock
 from irst_ros.tracking import constants as c
 from irst_ros.tracking.groups import split_groups
 from irst_ros.tracking.hypothesis import Hypothesis
-from irst_ros.tracking.measurements import Measurement, Roi, Scan, Step
+from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Scan, Step
 from irst_ros.tracking.score import (
     ScoreModel,
     log_odds,
@@ -117,7 +117,7 @@ class Tracker:
         self, distances: Array, matched: dict[int, int], found: list[Measurement]
     ) -> dict[int, float]:
         """Mark the tracks that have merged into another's measurement, and give how far off."""
-        hidden, taken = {}, sorted(matched.values())
+        hidden, taken = {}, sorted(k for k in matched.values() if found[k].kind == TARGET)
         for row, track in enumerate(self.tracks):
             track.is_hidden = False
             if taken and row not in matched and track.score > c.MOST_SCORE / 2:

@@ -199,3 +199,13 @@ def test_a_new_weak_track_is_doubted_where_the_scenery_slides(speed, is_reported
     for k in range(12):
         tracks = tracker.replay(scan(replace(spot(100 + k, 100, 1.8), scenery=scenery)))
     assert bool(confirmed(tracks)) == is_reported
+
+
+@pytest.mark.parametrize(("kind", "count"), [("target", 2), ("person", 1)])
+def test_two_tracks_share_a_wide_measurement_unless_it_has_a_class(kind, count):
+    tracker = Tracker(Settings())
+    for k in range(30):
+        tracker.replay(scan(spot(100, 100, size=12), spot(140 - k, 100, size=12)))
+    for _ in range(20):
+        tracks = tracker.replay(scan(replace(spot(104, 100, size=20), kind=kind)))
+    assert sum(track.confidence > 0.5 for track in tracks) == count
