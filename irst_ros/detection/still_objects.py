@@ -16,9 +16,9 @@ from irst_ros.imaging.motion import Motion
 
 EVERY = 4
 """The class networks see one frame in this many. In the others, their objects are followed."""
-LEAST_LOGIT, MOST_CELLS = -1.5, 1500
+LEAST_LOGIT, MOST_CELLS = -1.0, 1500
 APART_PIXELS, APART_SIZES = 1.0, 0.25
-GAIN, BIAS = 2.5, 0.0
+GAIN, BIAS = 4.0, -0.15
 """From a class network's logit, which its focal loss shrinks, to log-odds. Chosen on validation."""
 LIKELY = -1.5
 """From these log-odds, a moving target at the same place takes the object's class."""
