@@ -14,7 +14,7 @@ from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import enlargement, transform
 from irst_ros.imaging.motion import Motion
 
-EVERY = 4
+EVERY = 5
 """The class networks see one frame in this many. In the others, their objects are followed."""
 LEAST_LOGIT, MOST_CELLS = -1.0, 1500
 APART_PIXELS, APART_SIZES = 1.0, 0.25

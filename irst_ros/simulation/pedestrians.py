@@ -42,8 +42,8 @@ def draw_pedestrian(rng: np.random.Generator, height: int) -> tuple[Array, Array
         rng.normal(0, 2.5, (14, 7, 2)), size
     ).transpose(2, 0, 1)
     x = CANVAS / 4 + (x - CANVAS / 4) * rng.uniform(0.95, 1.6)
-    canvas = cv2.remap(canvas, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
-    small = cv2.resize(canvas, (height // 2, height), interpolation=cv2.INTER_AREA)
+    bent = cv2.remap(canvas, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
+    small = cv2.resize(bent, (height // 2, height), interpolation=cv2.INTER_AREA)
     blur = rng.uniform(0.5, 0.9 + height / 80)
     small = cv2.GaussianBlur(np.pad(small, ((3, 3), (3, 3), (0, 0))), (0, 0), blur)
     return small[..., 0], small[..., 1] * rng.uniform(0.5, 1)
