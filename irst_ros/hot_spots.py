@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.blobs import Box, signal_to_clutter
+from irst_ros.imaging.blobs import Box, rim_of, signal_to_clutter
 from irst_ros.imaging.front_end import Picture
 from irst_ros.settings import HOT_SPOT, Settings
 from irst_ros.tracking.measurements import TARGET, Measurement
@@ -159,8 +159,7 @@ def _regions(
             continue
         level = peak - 0.3 * (peak - levels.middle) if limit is None else limit
         _, window = _above(work, column, row, level, margin=1)
-        rim = intensity[window]
-        base = float(np.median(np.concatenate([rim[0], rim[-1], rim[:, 0], rim[:, -1]])))
+        base = float(np.median(rim_of(intensity[window])))
         level = (peak + base) / 2 if limit is None else limit
         inside, window = _above(work, column, row, min(level, peak), margin=1.5)
         rows, columns = np.nonzero(inside)

@@ -23,6 +23,12 @@ def transform(homography: Array, points: Array) -> Array:
     return mapped[..., :2] / mapped[..., 2:]
 
 
+def transform_boxes(homography: Array, boxes: Array) -> Array:
+    """Map rows of x, y, width and height. A box turns as the ellipse inside it does."""
+    sizes = np.sqrt(boxes[:, 2:] ** 2 @ homography[:2, :2].T ** 2)
+    return np.hstack([transform(homography, boxes[:, :2]), sizes])
+
+
 def centre_of(shape: tuple[int, ...]) -> Array:
     return np.array([shape[1] - 1, shape[0] - 1]) / 2
 

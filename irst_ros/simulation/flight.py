@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.geometry import centre_of, transform, translation, warp
+from irst_ros.imaging.geometry import centre_of, transform, transform_boxes, translation, warp
 from irst_ros.simulation.layers import Layer, Path
 from irst_ros.simulation.scenes import Scene
 from irst_ros.simulation.sensor import Sensor
@@ -103,9 +103,7 @@ class Flight:
 
     def in_frame(self, boxes: Array, time: float) -> Array:
         """Boxes of the scene's picture, as the frame shows them."""
-        from_picture = np.linalg.inv(self._pose(time)[0])
-        sizes = np.sqrt(boxes[:, 2:] ** 2 @ from_picture[:2, :2].T ** 2)
-        return np.hstack([transform(from_picture, boxes[:, :2]), sizes])
+        return transform_boxes(np.linalg.inv(self._pose(time)[0]), boxes)
 
     def picture_at(self, time: float) -> int:
         index = self.first_picture + round(self.pictures_per_frame * time)

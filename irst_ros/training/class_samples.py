@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from irst_ros.arrays import Array
 from irst_ros.detection.class_planes import STRIDE, class_planes
+from irst_ros.imaging.blobs import rim_of
 from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, shrunk
-from irst_ros.imaging.geometry import centre_of, transform, translation, warp
+from irst_ros.imaging.geometry import centre_of, transform_boxes, warp
 from irst_ros.simulation.overlay import BurntIn
 from irst_ros.simulation.pedestrians import draw_pedestrian
 from irst_ros.simulation.randomness import log_uniform, rotation
@@ -18,6 +19,7 @@ from irst_ros.simulation.scenes import NO_TARGETS, Scene
 from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.textures import NOISE_SIDE, noise_window, streak
 from irst_ros.training import losses
+from irst_ros.training.flights import view_around
 from irst_ros.training.labels import IGNORED, IGNORED_CLASSES, PERSON, TARGET, label_maps
 
 RIM = 2
@@ -46,8 +48,9 @@ class ClassSamples:
         # A target with no class may be of this one.
         unsure = [scene.targets[index], scene.ignored.get(index, NO_TARGETS)]
         unsure += [scene.objects.get(k, NO_TARGETS) for k in IGNORED_CLASSES if k != self.name]
-        boxes = _in_view(scene.objects.get(self.name, NO_TARGETS), view)
-        ignored = _in_view(np.vstack(unsure), view)
+        from_scene = np.linalg.inv(view)
+        boxes = transform_boxes(from_scene, scene.objects.get(self.name, NO_TARGETS))
+        ignored = transform_boxes(from_scene, np.vstack(unsure))
         zoom = 1 / np.hypot(*view[:2, 0])
         if rng.random() < FIXTURE_SHARE:
             _add_fixtures(rng, image, boxes, zoom)
@@ -87,7 +90,7 @@ def cut_outs_of(still: Scene, name: str) -> Iterator[Array]:
             continue
         (left, top), (right, bottom) = corner, corner + size
         patch = picture[top:bottom, left:right].astype(np.float32)
-        rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
+        rim = rim_of(patch)
         patch -= np.median(rim)
         if np.abs(patch).max() > 2.5 * np.ptp(rim):
             yield patch
@@ -98,23 +101,12 @@ def _random_view(rng: np.random.Generator, scene: Scene, side: int) -> Array:
     scale = log_uniform(rng, *((0.8, 1.35) if rng.random() < 0.75 else (0.5, 2.6)))
     angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.2 else rng.normal(0, 0.1)
     stretch = np.diag([rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.08, 2)))
-    linear, middle = scale * rotation(angle) @ stretch, centre_of(scene.pictures[0].shape)
-    reach = np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, middle)
-    centre, aims = rng.uniform(0, 2 * middle), scene.focus[:, :2]
+    linear, shape = scale * rotation(angle) @ stretch, scene.pictures[0].shape
+    centre, aims = rng.uniform(0, 2 * centre_of(shape)), scene.focus[:, :2]
     if len(aims):
         centre = aims[rng.integers(len(aims))] + linear @ rng.uniform(-0.45, 0.45, 2) * side
-    view = np.eye(3)
-    view[:2, :2] = linear
-    view = view @ translation(*-centre_of((side, side)))
     # Inside the picture: beyond it, a mirrored object would have no label.
-    view[:2, 2] += centre.clip(reach, 2 * middle - reach)
-    return view
-
-
-def _in_view(boxes: Array, view: Array) -> Array:
-    inverse = np.linalg.inv(view)
-    sizes = np.sqrt(boxes[:, 2:] ** 2 @ inverse[:2, :2].T ** 2)
-    return np.hstack([transform(inverse, boxes[:, :2]), sizes])
+    return view_around(centre, linear, side, shape)
 
 
 def _with_pasted(

@@ -130,7 +130,7 @@ def _random_view(
         linear = linear @ rotation(0 if is_native else angle) * scale
     elif not untouched:
         linear = linear * log_uniform(rng, 0.45, 2) * (128 / side) ** 0.7
-    reach = np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, centre_of(shape))
+    reach = _reach(linear, side, shape)
     # Empty sky is easy, so most crops of footage are taken where there is texture.
     tries = rng.uniform(0, 2 * centre_of(shape), (1 if scene.is_still else rng.integers(1, 5), 2))
     centre = max(tries, key=lambda at: _texture(scene.pictures[picture], at))
@@ -139,12 +139,22 @@ def _random_view(
         aims = scene.hot_spots
     if len(aims):
         centre = aims[rng.integers(len(aims))] + rng.uniform(-0.8, 0.8, 2) * reach
-    view = np.eye(3)
+    view = view_around(centre, linear, side, shape)
+    # Whole pixels leave real noise and real targets as the camera recorded them.
+    return np.round(view) if untouched else view
+
+
+def view_around(centre: Array, linear: Array, side: int, shape: tuple[int, ...]) -> Array:
+    """The homography from a crop to a picture, moved from `centre` as needed to stay inside it."""
+    view, reach = np.eye(3), _reach(linear, side, shape)
     view[:2, :2] = linear
     view = view @ translation(*-centre_of((side, side)))
     view[:2, 2] += centre.clip(reach, 2 * centre_of(shape) - reach)
-    # Whole pixels leave real noise and real targets as the camera recorded them.
-    return np.round(view) if untouched else view
+    return view
+
+
+def _reach(linear: Array, side: int, shape: tuple[int, ...]) -> Array:
+    return np.minimum(np.abs(linear).sum(1) * (side - 1) / 2, centre_of(shape))
 
 
 def _texture(picture: Array, centre: Array) -> float:
