@@ -15,20 +15,33 @@ def draw_pedestrian(rng: np.random.Generator, height: int) -> tuple[Array, Array
 
     In a coat, the head and the legs are two warm patches with nothing between them.
     """
-    coat = rng.uniform(-0.05, 0.15) if rng.random() < 0.55 else rng.uniform(0.15, 0.7)
-    legs, build = log_uniform(rng, max(coat, 0.12), 0.9), rng.uniform(0.11, 0.24)
-    hem, stride, stoop = rng.uniform(0.52, 0.72), rng.uniform(0.01, 0.15), rng.normal(0, 0.025)
+    coat = rng.uniform(-0.05, 0.15) if rng.random() < 0.45 else rng.uniform(0.15, 0.8)
+    legs, build = log_uniform(rng, max(coat, 0.12), 1), rng.uniform(0.1, 0.26)
+    hem, stoop = rng.uniform(0.5, 0.72), rng.normal(0, 0.045)
+    stride = rng.uniform(0.01, 0.16) * (rng.random() < 0.6)  # or it stands, seen from the side
     strokes = []  # x and y of both ends, a width, and a shade; y is 0 at the top and 1 at the feet
     for side in (-1, 1):
-        knee, foot = side * (0.03 + stride * rng.random() / 2), side * (0.02 + stride)
-        strokes += [(0.03 * side, 0.52, knee, 0.75, rng.uniform(0.07, 0.11), legs)]
-        strokes += [(knee, 0.75, foot, 0.96, rng.uniform(0.05, 0.08), legs * rng.uniform(0.3, 1.1))]
-    strokes += [(stoop / 2, 0.15 + build / 2, 0, hem - build / 2, build, coat)]
+        knee, foot = side * (0.02 + stride * rng.random() / 2), side * (0.02 + stride)
+        thigh, shin = rng.uniform(0.07, 0.17), rng.uniform(0.05, 0.14)
+        strokes += [(0.03 * side, 0.55, knee, 0.75, thigh, legs)]
+        strokes += [(knee, 0.75, foot, 0.95, shin, legs * rng.uniform(0.3, 1.2))]
+    strokes += [(stoop / 2, 0.17 + build / 2, 0, hem - build / 2, build, coat)]
+    strokes += [(-0.05, hem - 0.05, 0.05, hem - 0.05, 0.13, 0.0)] * (rng.random() < 0.4)  # pockets
     for side in (-1, 1):
-        hand = side * rng.uniform(0.05, 0.19), rng.uniform(0.33, 0.55)
-        strokes += [(side * build / 2, 0.22, *hand, 0.06, coat)]
-        strokes += [(*hand, *hand, 0.04, 0.8)] * (rng.random() < 0.35)
-    strokes += [(stoop, 0.065, stoop * rng.uniform(0, 1.5), 0.1, rng.uniform(0.07, 0.14), 1.0)]
+        hand = side * rng.uniform(0.05, 0.21), rng.uniform(0.3, 0.55)
+        strokes += [(side * build / 2, 0.24, *hand, 0.06, coat * rng.random())]
+        strokes += [(*hand, 0.7 * hand[0], hand[1], 0.045, 1.0)] * (rng.random() < 0.35)
+    head = rng.uniform(0.07, 0.17)
+    strokes += [
+        (
+            1.5 * stoop,
+            0.03 + head / 2,
+            stoop / 2,
+            rng.uniform(0.1, 0.19),
+            head,
+            log_uniform(rng, 0.8, 1.8),
+        )
+    ]
     canvas = np.zeros((CANVAS, CANVAS // 2, 2), np.float32)
     for x0, y0, x1, y1, width, shade in strokes:
         start, end = (

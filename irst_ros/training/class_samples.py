@@ -27,7 +27,7 @@ RIM = 2
 PASTED_SHARE, BESIDE_SHARE = 0.3, 0.75
 """The samples that get cut-outs, and the cut-outs that go right beside another object."""
 SENSOR_SHARE, FIXTURE_SHARE, SATURATED_SHARE = 0.3, 0.2, 0.3
-PEDESTRIAN_SHARE, PEDESTRIAN_PIXELS = 0.15, (18, 90)
+PEDESTRIAN_SHARE, PEDESTRIAN_PIXELS = 0.22, (18, 90)
 SMALLEST_PIXELS = 4.5
 BACKGROUND_WEIGHT = 1.5
 """Crops are far denser in objects than whole frames are."""
@@ -155,7 +155,7 @@ def _with_pedestrians(rng: np.random.Generator, image: Array, boxes: Array) -> A
             continue
         (left, top), (right, bottom) = corner, corner + shape
         under = image[top:bottom, left:right]
-        peak = min((under.std() + 3) * log_uniform(rng, 7, 50), 350)
+        peak = min((under.std() + 3) * log_uniform(rng, 7, 90), 350)
         under += opacity * (np.median(under) - under) + peak * shade
         boxes = np.vstack([boxes, (*centre, *size)])
     return boxes
