@@ -49,7 +49,8 @@ class Hypothesis:
     scenery: Array | float = 0.0
     """The recent mean of its measurements'."""
     first: tuple[float, float] | None = None
-    """The pixel where it began, for as long as it has not left it."""
+    """The pixel where it began, for as long as it is measured there. The filter would not
+    do: a jerk of the camera carries that off the pixel."""
     hits: int = 1
     is_hidden: bool = False
     """Behind another track's target."""
@@ -177,7 +178,7 @@ class Hypothesis:
         rate = -math.expm1(-belief * seconds / c.POLARITY_SECONDS)
         self.polarity += rate * (found.sign - self.polarity)
         self._judge_movement(found, seconds)
-        if self.first and math.dist(self.first, (self.filter.x, self.filter.y)) > c.FIXED_PIXELS:
+        if self.first and math.dist(self.first, (found.x, found.y)) > c.FIXED_PIXELS:
             self.first = None
         self.proof += (
             seconds * max(self.movement, c.HOVERING_PROOF) * (self.margin > c.CLEAR_MARGIN)

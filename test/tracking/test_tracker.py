@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irst_ros import Settings, TrackState
+from irst_ros.imaging.geometry import translation
 from irst_ros.tracking.measurements import Measurement, Scan, Step
 from irst_ros.tracking.tracker import Tracker
 
@@ -209,3 +210,10 @@ def test_two_tracks_share_a_wide_measurement_unless_it_has_a_class(kind, count):
     for _ in range(20):
         tracks = tracker.replay(scan(replace(spot(104, 100, size=20), kind=kind)))
     assert sum(track.confidence > 0.5 for track in tracks) == count
+
+
+def test_a_dark_speck_on_the_sensor_starts_no_track_after_a_jerk():
+    tracker, shifts = Tracker(Settings()), [-10, -3, 5, 2, *[0] * 40]
+    for shift in shifts:
+        step = Step(1 / 25, translation(shift, 0), 0.2, 0.0, (512, 640))
+        assert not confirmed(tracker.replay(Scan(step, [replace(spot(400, 325, 2.0), sign=-1)])))
