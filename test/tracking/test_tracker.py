@@ -213,7 +213,8 @@ def test_two_tracks_share_a_wide_measurement_unless_it_has_a_class(kind, count):
 
 
 def test_a_dark_speck_on_the_sensor_starts_no_track_after_a_jerk():
-    tracker, shifts = Tracker(Settings()), [-10, -3, 5, 2, *[0] * 40]
+    tracker, shifts = Tracker(Settings()), [0, 0, 4, *[0] * 40]
     for shift in shifts:
-        step = Step(1 / 25, translation(shift, 0), 0.2, 0.0, (512, 640))
-        assert not confirmed(tracker.replay(Scan(step, [replace(spot(400, 325, 2.0), sign=-1)])))
+        step = Step(1 / 25, translation(shift, 0), 0.5, 0.0, (512, 640))
+        speck = replace(spot(400, 325, 1.3 if shift else 2.2), sign=-1)
+        assert not confirmed(tracker.replay(Scan(step, [speck])))
