@@ -28,13 +28,12 @@ REPLAY_SAMPLES = 4096
 def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
     name = recipe.named_classes[0] if recipe.network == "class" else ""
     objects = [still.objects.get(name, NO_TARGETS) for still in scenes.stills]
-    stills = scenes.stills + scenes.synthetic
     pools = [
         (_by_area(scenes.stills), recipe.still_share),
         (_by_area(scenes.footage), recipe.footage_share),
         (_by_area(scenes.synthetic), recipe.synthetic_share),
         (_aimed_at(scenes.stills, objects), recipe.class_share),
-        (_aimed_at(stills, [still.false_alarms for still in stills]), recipe.mined_share),
+        (_aimed_at(scenes.stills, [s.false_alarms for s in scenes.stills]), recipe.mined_share),
     ]
     everything, chances = [], []
     for pool, share in pools:

@@ -31,7 +31,7 @@ def random_flight(
     cut_outs: Sequence[Array] = (),
 ) -> Flight:
     """A flight whose frame 0 is to be detected, with its history at negative times."""
-    if scene.is_still and not len(scene.focus) and rng.random() < CLOUDED_SHARE:
+    if scene.is_still and rng.random() < CLOUDED_SHARE:
         scene = as_clouds(rng, scene)
     untouched = not scene.is_still and rng.random() < 0.45
     picture = int(rng.integers(len(scene.pictures)))
@@ -84,10 +84,10 @@ def frame_level(rng: np.random.Generator, flight: Flight, crop: Array) -> float:
 
 def _add_layers(rng: np.random.Generator, flight: Flight) -> None:
     scene, side = flight.scene, flight.shape[0]
-    count = rng.choice([0, 0, 1, 1, 2, 3] if scene.is_still else [0, 0, 0, 1])
+    count = rng.choice([0, 0, 1, 1, 2] if scene.is_still else [0, 0, 0, 1])
     background = float(np.median(flight.render(0)[::8, ::8])) if count else 0.0
     for _ in range(count):
-        speed = log_uniform(rng, 0.03, 3) * (rng.random() < 0.7)
+        speed = log_uniform(rng, 0.01, 3) * (rng.random() < 0.45)
         parallax = Wander(rng, (speed, 10 + 100 * speed))
         if scene.is_still and rng.random() < (0.6 if scene.objects else 0.1):
             flight.layers.append(_nearer_ground(rng, flight, parallax))
@@ -137,8 +137,6 @@ def _random_view(
     aims = scene.targets[picture][:, :2] if rng.random() < 0.45 else np.empty((0, 2))
     if at_hot_spot:
         aims = scene.hot_spots
-    if len(scene.focus):
-        aims = scene.focus[:, :2]
     if len(aims):
         centre = aims[rng.integers(len(aims))] + rng.uniform(-0.8, 0.8, 2) * reach
     view = view_around(centre, linear, side, shape)

@@ -103,12 +103,11 @@ class Trainer:
 
     def _batches(self, scenes: Scenes) -> Iterator[Batch]:
         recipe, task = self.recipe, self._task
-        mine, stills = task.mine if recipe.mined_share else None, scenes.stills + scenes.synthetic
-        length = recipe.checkpoint_steps if mine else recipe.steps
+        length = recipe.checkpoint_steps if task.mine else recipe.steps
         while self.step < recipe.steps:
-            if mine and (self.step or task.is_trained):
+            if task.mine and (self.step or task.is_trained):
                 rng = np.random.default_rng([recipe.seed, self.cluster.rank, self.step])
-                mine(self._average.network, stills, rng)
+                task.mine(self._average.network, scenes.stills, rng)
             steps = range(self.step, min(self.step + length, recipe.steps))
             maker = sample_maker(recipe, task, scenes)
             yield from training_batches(recipe, maker, steps, self.cluster)

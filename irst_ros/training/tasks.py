@@ -23,7 +23,7 @@ from irst_ros.training.class_samples import ClassSamples, class_loss
 from irst_ros.training.detector_loss import DetectorLoss
 from irst_ros.training.detector_samples import DetectorSamples
 from irst_ros.training.labels import PERSON
-from irst_ros.training.mining import mine_flyers, mine_objects
+from irst_ros.training.mining import mine
 from irst_ros.training.recipe import Recipe
 from irst_ros.training.siamese import siamese_loss, siamese_sample
 
@@ -93,7 +93,6 @@ def _detector_task(recipe: Recipe) -> Task:
         others={k: x for k, x in weights.tensors.items() if k.startswith(CLASSES)}
         if weights
         else {},
-        mine=mine_flyers if architecture.has_verifier else None,
     )
 
 
@@ -117,7 +116,7 @@ def _class_task(recipe: Recipe) -> Task:
         is_known and not recipe.from_scratch,
         prefix,
         weights.without(prefix).tensors,
-        functools.partial(mine_objects, name),
+        functools.partial(mine, name),
     )
 
 

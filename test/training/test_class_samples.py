@@ -5,7 +5,7 @@ from torch import nn
 from irst_ros.simulation.scenes import Scene
 from irst_ros.training import class_samples
 from irst_ros.training.class_samples import ClassSamples, cut_outs_of
-from irst_ros.training.mining import mine_objects
+from irst_ros.training.mining import mine
 
 
 def squares(*places):
@@ -56,6 +56,6 @@ def test_mining_keeps_only_what_has_no_label():
     image = squares((30, 40), (80, 60), (130, 90))
     labels = {"person": np.array([(30.0, 40, 11, 11)]), "ignore": np.array([(80.0, 60, 11, 11)])}
     still = Scene([image], objects=labels)
-    mine_objects("person", FindsWarmSpots(), [still], np.random.default_rng(0))
+    mine("person", FindsWarmSpots(), [still], np.random.default_rng(0))
     assert len(still.false_alarms)
     assert (np.abs(still.false_alarms[:, :2] - (130, 90)) < 10).all()
