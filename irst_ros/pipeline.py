@@ -100,7 +100,10 @@ class Pipeline:
             heatmap = self._detector.propose(picture, frame.motion, step.seconds)
         rois = tracker.predict(step)
         found = self._measurer.measure(picture, step, heatmap, rois)
-        scan = Scan(step, found if heatmap is None else self._with_hot_spots(picture, found))
+        scan = Scan(step, found)
+        if heatmap is not None:
+            layers = self._detector.layer_velocities()
+            scan = Scan(step, self._with_hot_spots(picture, found), layers)
         hypotheses = tracker.update(scan)
         self._recent.add(frame.stamp, step, tracker.tracks)
         if self._early_lock is not None:

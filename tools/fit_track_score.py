@@ -130,7 +130,9 @@ def fit_confidence(cases: list[Case], settings: Settings, model: ScoreModel) -> 
                 continue
             tracker.replay(scan)
             tracks = tracker.tracks
-            table = np.column_stack(np.broadcast_arrays(*track_features(tracks).values()))
+            table = np.column_stack(
+                np.broadcast_arrays(*track_features(tracks, tracker.layers).values())
+            )
             found = [
                 Detection(t.filter.x, t.filter.y, 0, 0, t.confidence, k)
                 for k, t in enumerate(tracks)

@@ -18,8 +18,10 @@ from irst_ros.detection.verdicts import Verdicts, fuse
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import COARSE
 from irst_ros.imaging.front_end import Picture
+from irst_ros.imaging.local_motion import by_region
 from irst_ros.imaging.motion import Motion
 from irst_ros.settings import DetectorSettings
+from irst_ros.tracking.measurements import RING_POINTS
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ SHOTS_PER_HIT, CLEAR_HIT = 2, 2.0
 is unsure of every member of a large formation."""
 OUTGROWN, WIDE_PIXELS, MOST_TWICE = 1.3, 16.0, 4
 """A box that grows by this factor, to this size, is verified a second time; so many in a frame."""
-RING = np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(-1, 2)
+RING = np.exp(2j * np.pi * np.arange(RING_POINTS) / RING_POINTS).view(float).reshape(-1, 2)
 RING_PIXELS = 22
 """Nearer than this, the flow may follow the target itself."""
 SIGNS = {"hot": (1,), "cold": (1,), "both": (1, -1)}
@@ -179,6 +181,11 @@ class Detector:
         places = (rows[:, None, :2] + radius[:, None, None] * RING) // COARSE
         x, y = places.astype(int).clip(0, np.array(field.shape[1::-1]) - 1).transpose(2, 0, 1)
         return field[y, x]
+
+    def layer_velocities(self) -> Array | float:
+        """(N, 2): the velocity of the scenery in each region of the whole frame."""
+        field = self._histories[0].velocity
+        return 0.0 if field is None else by_region(field)
 
     def one_per_target(self, picture: Picture, rows: Array) -> Array:
         """The verified rows that do not lie on a stronger one's body, wings or tail."""

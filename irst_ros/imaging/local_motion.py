@@ -8,6 +8,7 @@ from irst_ros.imaging.conditioning import COARSE
 from irst_ros.imaging.geometry import enlargement, warp
 
 SMALLEST_SIDE = 16
+REGIONS = 5, 6
 _ENLARGE = enlargement(COARSE)
 _RING = np.pad(np.zeros((3, 3), np.uint8), 1, constant_values=1)
 
@@ -15,6 +16,14 @@ _RING = np.pad(np.zeros((3, 3), np.uint8), 1, constant_values=1)
 def without_spots(coarse: Array) -> Array:
     """On a bare sky, flow would follow a formation. Lines cross the ring, so they stay."""
     return cv2.min(cv2.max(coarse, cv2.erode(coarse, _RING)), cv2.dilate(coarse, _RING))
+
+
+def by_region(flow: Array) -> Array:
+    """(N, 2): the median in each cell of a grid. Each wide layer of a scene leads some cell."""
+    rows, columns = REGIONS
+    samples = cv2.resize(flow, (columns * 7, rows * 7), interpolation=cv2.INTER_NEAREST)
+    cells = samples.reshape(rows, 7, columns, 7, 2).transpose(0, 2, 4, 1, 3).reshape(-1, 2, 49)
+    return np.partition(cells, 24)[..., 24]
 
 
 class LocalMotion:

@@ -62,6 +62,8 @@ SCENERY_SECONDS = 0.3
 """The memory of how the scenery around a target moves."""
 PARALLAX_SPEED = 20.0
 """In pixels a second. Scenery that slides faster against the background gives false alarms."""
+OWN_SPEED_SHARES = 0.4, 0.7
+"""The share of a track's speed that no layer of scenery explains: for clutter, and for a target."""
 FIXED_PIXELS, FIXED_AT_REST = 2.0, 0.2
 """A speck of dust stays this close to its pixel; and how much that says with the scene at rest."""
 WEAK_EVIDENCE = 1.0

@@ -111,11 +111,6 @@ class Hypothesis:
         return self.provenness * is_there
 
     @property
-    def parallax(self) -> float:
-        """How fast the scenery around it moves against the background, in pixels a second."""
-        return float(np.sqrt(2 * np.square(self.scenery).mean()))
-
-    @property
     def fixedness(self) -> float:
         """From 0 to 1: how surely it is fixed to the sensor. That shows when the scene moves."""
         shown = self.movement * min(self.age / c.SCENERY_SECONDS, 1)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from irst_ros.arrays import Array
 
 TARGET = "target"
+RING_POINTS = 8
+"""How many places around a measurement give the velocity of the scenery."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Scan(NamedTuple):
 
     step: Step
     measurements: list[Measurement]
+    layers: Array | float = 0.0
+    """Velocities (N, 2) of the scenery all over the frame, as in `Measurement.scenery`."""
 
 
 class Roi(NamedTuple):

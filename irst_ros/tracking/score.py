@@ -14,7 +14,7 @@ from scipy.special import expit
 from irst_ros.arrays import Array
 from irst_ros.tracking import constants as c
 from irst_ros.tracking.hypothesis import Hypothesis
-from irst_ros.tracking.measurements import TARGET, Measurement
+from irst_ros.tracking.measurements import RING_POINTS, TARGET, Measurement
 
 Features = dict[str, Array | float]
 
@@ -74,7 +74,7 @@ def measurement_features(
     }
 
 
-def track_features(tracks: list[Hypothesis]) -> Features:
+def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Features:
     """For all of a frame's tracks."""
     rows = [
         (t.score, t.evidence, t.unseen, t.is_hidden, t.age, t.margin, t.recent_margin, t.trust)
@@ -82,7 +82,8 @@ def track_features(tracks: list[Hypothesis]) -> Features:
     ]
     score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
     size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
-    proven, parallax = np.reshape([(t.provenness, t.parallax) for t in tracks], (-1, 2)).T
+    proven = np.array([t.provenness for t in tracks])
+    parallax, is_carried = _against_scenery(tracks, layers)
     weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
     is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
     rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
@@ -97,6 +98,8 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
         "weak_among_weak": weakness * (1 - proven) * np.log1p(rivals),
         "weak_in_parallax": weakness * (1 - proven) * np.log1p(excess / (c.PARALLAX_SPEED / 2)),
+        # The detector can take a hot spot on a near roof for a mover. A wide target leads the flow.
+        "moves_as_scenery": is_carried * (1 - proven) * recent.clip(0, 1) * (size < c.WIDE_PIXELS),
         "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
         # A clear target that is suddenly missing is seldom where it was expected.
@@ -105,3 +108,17 @@ def track_features(tracks: list[Hypothesis]) -> Features:
         "size": np.log((size / c.POINT_PIXELS).clip(1, 20)),
         "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),
     }
+
+
+def _against_scenery(tracks: list[Hypothesis], layers: Array | float) -> tuple[Array, Array]:
+    """How fast the scenery around each track slides against the background; and from 0 to 1, how
+    surely the track only moves along with some layer of it, near or far."""
+    rings = np.zeros((len(tracks), RING_POINTS, 2))
+    for ring, track in zip(rings, tracks, strict=True):
+        ring[:] = track.scenery
+    velocities = np.reshape([(t.filter.vx, t.filter.vy) for t in tracks], (-1, 1, 2))
+    speed = np.linalg.norm(velocities[:, 0], axis=1)
+    own = np.minimum(*(np.linalg.norm(velocities - x, axis=2).min(1) for x in (rings, layers)))
+    is_moving = speed**2 / (speed**2 + (c.MOVING_SIZES * c.POINT_PIXELS) ** 2)
+    is_carried = is_moving * np.interp(own / (speed + 1e-6), c.OWN_SPEED_SHARES, (1, 0))
+    return np.sqrt(np.square(rings).sum(2).mean(1)), is_carried

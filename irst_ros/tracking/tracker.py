@@ -36,6 +36,8 @@ class Tracker:
         self._ended: list[Hypothesis] = []
         self._clutter = 0.0
         """Tracks per frame that ended at their first measurement."""
+        self.layers: Array | float = 0.0
+        """The recent mean of the scans'."""
 
     def replay(self, scan: Scan) -> list[Hypothesis]:
         self.predict(scan.step)
@@ -52,6 +54,8 @@ class Tracker:
     def update(self, scan: Scan) -> list[Hypothesis]:
         """The tracks after this frame, with those that ended in it."""
         step, found = scan.step, split_groups(self.tracks, scan.measurements)
+        rate = -math.expm1(-step.seconds / c.SCENERY_SECONDS)
+        self.layers = self.layers + rate * (scan.layers - self.layers)
         threshold = logit(self.settings.detector.threshold)
         margins = self._model.gain * (np.array([m.log_odds for m in found]) - threshold)
         taken = self._associate_and_update(step, found, margins)
@@ -66,7 +70,7 @@ class Tracker:
 
     def end_all(self) -> None:
         self._end(self.tracks)
-        self._clutter = 0.0
+        self._clutter = self.layers = 0.0
 
     def take_ended(self) -> list[Hypothesis]:
         ended, self._ended = self._ended, []
@@ -178,7 +182,8 @@ class Tracker:
         settings = self.settings.tracker
         for track in self.tracks:
             track.note_margin(step.seconds)
-        confidences = expit(log_odds(self._model.confidence, track_features(self.tracks)))
+        features = track_features(self.tracks, self.layers)
+        confidences = expit(log_odds(self._model.confidence, features))
         for track, confidence in zip(self.tracks, confidences.tolist(), strict=True):
             track.confidence = confidence
             if settings.mode == "none":
