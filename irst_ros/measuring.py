@@ -87,7 +87,7 @@ class Measurer:
         for roi, place, near in zip(asking, places, covers, strict=True):
             self._fall_back_on_appearance(picture, roi, place, near, verdicts.rows)
         verdicts = verdicts.only(self._detector.one_per_target(picture, verdicts.rows))
-        rows, moving, kinds = merged(verdicts, objects)
+        rows, reasons, kinds = merged(verdicts, objects)
         likeness: list[dict[int, float]] = [{} for _ in rows]
         for roi in rois:
             if (response := self._responses.get(roi.track_id)) is not None:
@@ -101,7 +101,7 @@ class Measurer:
         )
         return [
             self._measurement(
-                picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], moving[k]
+                picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], *reasons[k].tolist()
             )
             for k in range(len(rows))
             if rows[k, 5] > HOPELESS or max(likeness[k].values(), default=0) > 0
@@ -185,6 +185,7 @@ class Measurer:
         likeness: dict[int, float],
         scenery: Array | float = 0.0,
         moving: float = UNJUDGED,
+        flyer: float = UNJUDGED,
     ) -> Measurement:
         x, y, width, height, sign, log_odds = row
         if (size := max(width, height)) > SOFT_PIXELS and log_odds > 0 and kind == TARGET:
@@ -212,6 +213,7 @@ class Measurer:
             contrast / clutter,
             likeness,
             scenery,
+            flyer > 0,
         )
 
 

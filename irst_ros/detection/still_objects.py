@@ -64,7 +64,7 @@ class StillObjects:
         last = np.array(picture.thumbnail.shape[::-1]) - 1
         x, y = (rows[:, :2] // picture.shrink).astype(int).clip(0, last).T
         rows[:, 4] = np.where(picture.thumbnail[y, x] < 128, -1, 1)
-        found = Verdicts(rows, np.full(len(rows), -np.inf), kinds.tolist())
+        found = Verdicts(rows, np.full((len(rows), 2), -np.inf), kinds.tolist())
         found = found.only(strongest_apart(rows, APART_PIXELS, APART_SIZES))
         return found.only(~is_part(found.rows))
 

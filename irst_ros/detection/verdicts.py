@@ -27,26 +27,26 @@ of the training footage's targets exceed the second."""
 class Verdicts(NamedTuple):
     rows: Array
     """x, y, width, height, sign, and the log-odds of a target or of an object of a class."""
-    moving: Array
-    """The log-odds that it moves against the scenery."""
+    reasons: Array
+    """(N, 2): the log-odds that it moves against the scenery, and that it looks like a flyer."""
     kinds: list[str]
 
     @classmethod
     def unverified(cls, candidates: Array, log_odds: Array) -> "Verdicts":
         rows = np.column_stack([candidates[:, :5], log_odds])
-        return cls(rows, log_odds, [TARGET] * len(rows))
+        return cls(rows, np.column_stack([log_odds, log_odds]), [TARGET] * len(rows))
 
     @classmethod
     def none(cls) -> "Verdicts":
-        return cls(np.empty((0, 6)), np.empty(0), [])
+        return cls(np.empty((0, 6)), np.empty((0, 2)), [])
 
     def only(self, index: Array) -> "Verdicts":
         kinds = np.array(self.kinds, object)[index].tolist()
-        return Verdicts(self.rows[index], self.moving[index], kinds)
+        return Verdicts(self.rows[index], self.reasons[index], kinds)
 
     def joined(self, other: "Verdicts") -> "Verdicts":
-        rows, moving = np.vstack([self.rows, other.rows]), np.append(self.moving, other.moving)
-        return Verdicts(rows, moving, self.kinds + other.kinds)
+        rows, reasons = np.vstack([self.rows, other.rows]), np.vstack([self.reasons, other.reasons])
+        return Verdicts(rows, reasons, self.kinds + other.kinds)
 
 
 def fuse(
@@ -60,8 +60,9 @@ def fuse(
     moving += AT_EDGE * (room < EDGE_PIXELS)
     say = np.interp(size, PROPOSED_PIXELS, (1, 1, 1, 0))
     flyer = _weighed(FLYER, answers[:, 1], say * target) + COLD_AT_REST * is_cold
-    rows = np.column_stack([boxes, signs, np.maximum(moving, flyer)])
-    return Verdicts(rows, moving, [TARGET] * len(rows))
+    reasons = np.column_stack([moving, flyer])
+    rows = np.column_stack([boxes, signs, reasons.max(1)])
+    return Verdicts(rows, reasons, [TARGET] * len(rows))
 
 
 def doubt_faint(log_odds: float, moving: float, levels: float) -> float:

@@ -32,6 +32,8 @@ class Measurement:
     """
     scenery: Array | float = field(default=0.0, compare=False)
     """Velocities (N, 2) of the scenery around it, in pixels a second against the background."""
+    looks_airborne: bool = False
+    """Whether one frame shows a flying object, so that it need not move to be a target."""
 
     @property
     def size(self) -> float:

@@ -84,6 +84,8 @@ def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Fea
     size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
     proven = np.array([t.provenness for t in tracks])
     parallax, is_carried = _against_scenery(tracks, layers)
+    # A hovering drone or a standing person moves as the scenery does. A wide target leads the flow.
+    must_move = is_plain * (size < c.WIDE_PIXELS) * [not t.latest.looks_airborne for t in tracks]
     weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
     is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
     rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
@@ -98,8 +100,8 @@ def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Fea
         # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
         "weak_among_weak": weakness * (1 - proven) * np.log1p(rivals),
         "weak_in_parallax": weakness * (1 - proven) * np.log1p(excess / (c.PARALLAX_SPEED / 2)),
-        # The detector can take a hot spot on a near roof for a mover. A wide target leads the flow.
-        "moves_as_scenery": is_carried * (1 - proven) * recent.clip(0, 1) * (size < c.WIDE_PIXELS),
+        # The detector can take a hot spot on a near roof for a mover.
+        "moves_as_scenery": is_carried * (1 - proven) * recent.clip(0, 1) * must_move,
         "trust": trust,
         "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
         # A clear target that is suddenly missing is seldom where it was expected.

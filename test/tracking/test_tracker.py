@@ -220,9 +220,18 @@ def test_a_dark_speck_on_the_sensor_starts_no_track_after_a_jerk():
         assert not confirmed(tracker.replay(Scan(step, [speck])))
 
 
-@pytest.mark.parametrize(("layer", "is_reported"), [((0, 30), True), ((30, 0), False)])
-def test_a_new_track_that_moves_as_a_distant_layer_does_is_doubted(layer, is_reported):
+@pytest.mark.parametrize(
+    ("layer", "changes", "is_reported"),
+    [
+        ((0, 30), {}, True),
+        ((30, 0), {}, False),
+        ((30, 0), {"looks_airborne": True}, True),
+        ((30, 0), {"kind": "person"}, True),
+    ],
+)
+def test_a_new_track_that_moves_as_a_distant_layer_does_is_doubted(layer, changes, is_reported):
     tracker, layers = Tracker(Settings()), np.array([(0, 0), layer])
     for k in range(30):
-        tracks = tracker.replay(scan(spot(100 + k, 100, 2.4))._replace(layers=layers))
+        found = replace(spot(100 + k, 100, 2.4), **changes)
+        tracks = tracker.replay(scan(found)._replace(layers=layers))
     assert (tracks[0].confidence > 0.5) == is_reported
