@@ -63,7 +63,9 @@ class Trainer:
         self.network = self._task.build().to(self.cluster.device)
         if recipe.freeze_batch_norm:
             _freeze_batch_norm(self.network)
-        self._average = WeightAverage(self.network, recipe.average_share * recipe.steps)
+        self._average = WeightAverage(
+            self.network, recipe.average_share * recipe.steps, recipe.start_share
+        )
         if recipe.compile:
             for module in (self.network, getattr(self.network, "verifier", nn.Identity())):
                 module.compile(dynamic=False)

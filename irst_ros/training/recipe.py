@@ -51,6 +51,8 @@ class Recipe(BaseModel):
     average_share: float = Field(default=0.0, ge=0, le=1)
     """The weights that are written are an exponential moving average, whose time constant is this
     share of the steps."""
+    start_share: float = Field(default=0.0, ge=0, lt=1)
+    """The weights that are written keep this share of the starting ones, and so forget less."""
     freeze_batch_norm: bool = False
     """Keep the statistics of the starting weights, which come from many more cameras."""
     heatmap_loss: Literal["focal", "masked"] = "focal"

@@ -129,6 +129,16 @@ def test_the_written_weights_are_the_moving_average_even_after_resuming(tmp_path
     assert np.abs(tensors_of(trainer.network)[name] - expected).max() > 1e-4
 
 
+def test_fine_tuning_writes_weights_halfway_from_its_start(tmp_path):
+    recipe = small("fine-tune", 2, crop=32, average_share=0)
+    name, trainer = "decoder.1.weight", Trainer(recipe, out := tmp_path / "w.safetensors")
+    for _ in trainer.run(loaded(recipe)):
+        trainer.best = np.inf  # so that the next checkpoint is written
+    start, end = read_detector().tensors[name], tensors_of(trainer.network)[name]
+    assert np.abs(end - start).max() > 1e-4
+    np.testing.assert_allclose(read_detector(str(out)).tensors[name], (start + end) / 2, atol=1e-6)
+
+
 def test_a_recipe_from_the_first_release_still_opens(tmp_path):
     fields = (
         "steps: 9, batch: 4, crop: 48, learning_rate: 0.1, made_up_share: 0.5, made_up_scenes: 7"

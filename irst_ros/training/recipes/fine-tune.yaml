@@ -10,6 +10,7 @@ optimizer: muon
 learning_rate: 0.001
 weight_decay: 0.01
 average_share: 0.1
+start_share: 0.5
 freeze_batch_norm: true
 reuse: 2
 still_share: 0.2
