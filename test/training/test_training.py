@@ -14,8 +14,8 @@ from irst_ros.detection.heatmap import Heatmap, strongest_apart
 from irst_ros.imaging.geometry import is_inside
 from irst_ros.io.truth import Choices
 from irst_ros.models.modules import tensors_of
-from irst_ros.training import losses
-from irst_ros.training.batches import sample_maker
+from irst_ros.training import loop, losses
+from irst_ros.training.batches import sample_maker, validation_batches
 from irst_ros.training.detector_samples import DetectorSamples
 from irst_ros.training.flights import random_flight
 from irst_ros.training.footage import Scenes, load_sources
@@ -148,14 +148,18 @@ def test_a_recipe_from_the_first_release_still_opens(tmp_path):
     assert (recipe.synthetic_share, recipe.synthetic_scenes) == (0.5, 7)
 
 
+def first_batch_again(recipe, maker, steps, cluster):
+    return validation_batches(recipe, maker)[:1] * len(steps)
+
+
 @pytest.mark.parametrize(
     ("name", "steps", "crop", "setting"),
     [("fast", 120, 48, "detector"), ("paper", 12, 32, "detector"), ("tracker", 60, 48, "tracker")],
 )
-def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, setting):
-    out, share = tmp_path / "w.safetensors", 0.8
-    if name == "paper":
-        share = 0.995  # it has far fewer steps
+def test_each_recipe_learns_and_its_weights_run(tmp_path, monkeypatch, name, steps, crop, setting):
+    out = tmp_path / "w.safetensors"
+    if name == "paper":  # in so few steps, it can learn only a batch that it sees again and again
+        monkeypatch.setattr(loop, "training_batches", first_batch_again)
 
     def late_loss(rate, out):
         changes = {"learning_rate": rate, "final_learning_rate": rate / 10}
@@ -164,7 +168,7 @@ def test_each_recipe_learns_and_its_weights_run(tmp_path, name, steps, crop, set
         return np.mean([progress.loss for progress in course][steps // 2 :])
 
     # The control sees the same batches, and no weight moves in it.
-    assert late_loss(0.005, out) < share * late_loss(1e-12, tmp_path / "control.safetensors")
+    assert late_loss(0.005, out) < 0.8 * late_loss(1e-12, tmp_path / "control.safetensors")
     images = [image[:48, :48] for image in ordinary()[0][:3]]
     assert np.isfinite(run(images, **{f"{setting}__weights": str(out)})[-1].heatmap.cells).all()
 
