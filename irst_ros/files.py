@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,6 +33,19 @@ def read_text(path: Path) -> str:
         if "\0" not in (text := path.read_text("utf-8-sig")):
             return text
     raise InputError(f"{path}: {NOT_UTF_8}")
+
+
+def contains(path: Path, pattern: bytes) -> bool:
+    """Whether a text file matches a regular expression.
+
+    It also matches UTF-16 text, so that such a file is not silently skipped.
+    """
+    return bool(re.search(pattern, path.read_bytes().replace(b"\0", b"")))
+
+
+def spreadsheet_text(text: str) -> str:
+    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 class _StrictLoader(yaml.SafeLoader):

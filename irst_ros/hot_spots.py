@@ -13,7 +13,7 @@ from irst_ros.arrays import Array
 from irst_ros.imaging.blobs import Box, rim_of, signal_to_clutter
 from irst_ros.imaging.front_end import Picture
 from irst_ros.settings import HOT_SPOT, Settings
-from irst_ros.tracking.measurements import TARGET, Measurement
+from irst_ros.tracking.measurements import TARGET, Measurement, position_variance
 
 LOG_ODDS = 8.0
 MOST_REGIONS = 64
@@ -88,7 +88,7 @@ class HotSpots:
             found = [m for m, on in zip(found, is_on, strict=True) if not on]
             if _is_cut_off(box, picture.intensity.shape):
                 continue
-            variance = (0.35 + max(width, height) / 20) ** 2
+            variance = position_variance(width, height)
             spot = Measurement(
                 next(self._serials), x, y, variance, width, height, 1, LOG_ODDS, HOT_SPOT
             )

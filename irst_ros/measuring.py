@@ -10,6 +10,7 @@ import numpy as np
 from irst_ros.appearance.memory import AppearanceMemory
 from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
+from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY
 from irst_ros.detection.detector import Detector
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.still_objects import LIKELY, merged
@@ -20,7 +21,7 @@ from irst_ros.imaging.front_end import Picture
 from irst_ros.settings import Settings
 from irst_ros.tracking.constants import WIDE_PIXELS
 from irst_ros.tracking.kalman import log_density
-from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Step
+from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Step, position_variance
 
 EVEN_MATCH = -2.0
 """A response of this is as common on a faint target as on clutter."""
@@ -59,10 +60,9 @@ class Measurer:
         peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture)
         objects = Verdicts.none() if heatmap is None else self._detector.still_objects.found
         expected = np.array([(roi.x, roi.y) for roi in rois])
-        covered = _covered(rois, expected, peaks[peaks[:, 5] > -1]) & np.array(
-            [r.is_clear for r in rois], bool
-        )
-        covered |= _covered(rois, expected, objects.rows[objects.rows[:, 5] > LIKELY])
+        is_clear = np.array([roi.is_clear for roi in rois], bool)
+        covered = is_clear & _covered(rois, expected, peaks[peaks[:, LOGIT] > -1])
+        covered |= _covered(rois, expected, objects.rows[objects.rows[:, LOGIT] > LIKELY])
         found = {roi.track_id for roi in itertools.compress(rois, covered)}
         found -= {roi.track_id for roi in rois if roi.size >= WIDE_PIXELS}  # peaks show only parts
         if self._memory is not None:
@@ -78,7 +78,7 @@ class Measurer:
         candidates = np.vstack([peaks, *sought])
         covers = _covers(asking, places, candidates)
         verdicts = (
-            Verdicts.unverified(candidates, candidates[:, 5])
+            Verdicts.unverified(candidates, candidates[:, LOGIT])
             if heatmap is None
             else self._detector.verify(picture, heatmap, candidates, np.asarray(covers.any(0)))
         )
@@ -93,7 +93,7 @@ class Measurer:
             if (response := self._responses.get(roi.track_id)) is not None:
                 # A template that matches everywhere, as an empty one does, shows nothing.
                 even = max(EVEN_MATCH, float(np.median(response.logits)) + 2)
-                logits = response.at(rows[:, :2], -math.inf) - even
+                logits = response.at(rows[:, XY], -math.inf) - even
                 for index in np.flatnonzero(np.isfinite(logits)).tolist():
                     likeness[index][roi.serial] = float(logits[index])
         scenery = (
@@ -104,7 +104,7 @@ class Measurer:
                 picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], *reasons[k].tolist()
             )
             for k in range(len(rows))
-            if rows[k, 5] > HOPELESS or max(likeness[k].values(), default=0) > 0
+            if rows[k, LOGIT] > HOPELESS or max(likeness[k].values(), default=0) > 0
         ]
 
     def remember(
@@ -152,7 +152,7 @@ class Measurer:
         if self._memory is None or (response := self._responses.get(roi.track_id)) is None:
             return roi.x, roi.y
         if roi.is_locked and (roi.is_missing or response.logits.max() < DOUBTFUL_MATCH):
-            others = self._memory.search_everywhere(picture.conditioned, roi, peaks[:8, :2])
+            others = self._memory.search_everywhere(picture.conditioned, roi, peaks[:8, XY])
             best = max(others, key=lambda other: other.logits.max(), default=response)
             if best.logits.max() > max(response.logits.max() + 1, DISTANT_MATCH):
                 self._responses[roi.track_id] = best
@@ -166,11 +166,11 @@ class Measurer:
     ) -> None:
         """Where the detector is too unsure to give a box, the attention tracker gives it."""
         response = self._responses.get(roi.track_id)
-        near = near & (rows[:, 5] < UNSURE)
+        near = near & (rows[:, LOGIT] < UNSURE)
         if roi.size >= WIDE_PIXELS and response and response.at(place[None], 0)[0] > EVEN_MATCH:
             # The detector's boxes around a wide target soon take in the clutter behind it.
-            is_inside = (np.abs(rows[:, :2] - place) < roi.size / 2).all(1)
-            near |= is_inside & (3 * rows[:, 2:4].max(1) > roi.size) & (rows[:, 5] < SURE)
+            is_inside = (np.abs(rows[:, XY] - place) < roi.size / 2).all(1)
+            near |= is_inside & (3 * rows[:, SIZE].max(1) > roi.size) & (rows[:, LOGIT] < SURE)
         if not near.any():
             return
         rows[near, 2:5] = roi.width, roi.height, roi.sign
@@ -204,7 +204,7 @@ class Measurer:
             next(self._serials),
             x,
             y,
-            (0.35 + max(width, height) / 20) ** 2,
+            position_variance(width, height),
             width,
             height,
             int(sign),
@@ -221,15 +221,15 @@ def _trust_cold(rois: Sequence[Roi], places: dict[Roi, Array], rows: Array) -> N
     """That cold targets are rare says nothing against the next measurement of a proven one."""
     if cold := [roi for roi in rois if roi.sign < 0 and roi.is_confirmed]:
         covers = _covers(cold, np.array([places.get(roi, (roi.x, roi.y)) for roi in cold]), rows)
-        rows[:, 5] += COLD_PRIOR * (covers.T * [roi.provenness for roi in cold]).max(1)
+        rows[:, LOGIT] += COLD_PRIOR * (covers.T * [roi.provenness for roi in cold]).max(1)
 
 
 def _covers(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:
     """For each ROI and candidate, whether that is the object of the ROI's size at its place."""
     size, sign = np.array([(roi.size, roi.sign) for roi in rois]).reshape(-1, 2).T[..., None]
-    distance = np.linalg.norm(places.reshape(-1, 1, 2) - candidates[:, :2], axis=2)
-    ratio = np.maximum(candidates[:, 2:4].max(1, initial=0), 10) / np.maximum(size, 10)
-    return (distance < 2 + size / 4) & (np.abs(np.log(ratio)) < 0.5) & (candidates[:, 4] == sign)
+    distance = np.linalg.norm(places.reshape(-1, 1, 2) - candidates[:, XY], axis=2)
+    ratio = np.maximum(candidates[:, SIZE].max(1, initial=0), 10) / np.maximum(size, 10)
+    return (distance < 2 + size / 4) & (np.abs(np.log(ratio)) < 0.5) & (candidates[:, SIGN] == sign)
 
 
 def _covered(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:

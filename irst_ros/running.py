@@ -2,10 +2,10 @@
 
 import logging
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from irst_ros.imaging.preparation import PreparedFrame
 from irst_ros.io.frame import Frame
@@ -17,6 +17,12 @@ logger = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 FRAMES_AHEAD = 3
+ProgressHook = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes on a known number of items, as a progress bar does."""
+
+
+def no_progress(items: Iterable[Any], count: int) -> Iterable[Any]:
+    return items
 
 
 def process_all(

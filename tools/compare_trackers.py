@@ -24,8 +24,8 @@ from irst_ros.arrays import Array
 from irst_ros.evaluation import identity
 from irst_ros.evaluation.replay import Recorded, record, replay, scored
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.sequences import open_sequence
-from irst_ros.io.truth import Choices, required_labels
+from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.truth import required_labels
 
 Method = Callable[[list[Recorded]], Iterator[list[Detection]]]
 THRESHOLDS = (0.5, 0.7, 0.9)

@@ -18,7 +18,9 @@ def work_through(
         answers = attempt_all(work, settings, list(found.values()), jobs, ray)
         answers = common.with_progress(answers, len(found), "sequences")
     else:
-        answers = (attempt(work, settings, p, common.watcher(name)) for name, p in found.items())
+        answers = (
+            attempt(work, settings, p, common.progress_hook(name)) for name, p in found.items()
+        )
     done, errors = {}, {}
     for name, answer in zip(found, answers, strict=True):
         if isinstance(answer, InputError):

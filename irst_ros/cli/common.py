@@ -83,7 +83,7 @@ def with_progress(items: Iterable[Item], total: int, title: str) -> Generator[It
         yield from bar.track(items, total or None, description=title)
 
 
-def watcher(title: str) -> Callable[[Iterable[Item], int], Iterable[Item]]:
+def progress_hook(title: str) -> Callable[[Iterable[Item], int], Iterable[Item]]:
     return lambda items, total: with_progress(items, total, title)
 
 

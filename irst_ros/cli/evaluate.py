@@ -59,7 +59,7 @@ def evaluate(
     from irst_ros.evaluation.scored import metrics_of, score
     from irst_ros.io.overwriting import refuse_shadowing
     from irst_ros.io.paths import distinct_names, find_sequences
-    from irst_ros.io.truth import Choices
+    from irst_ros.io.sequences import Choices
     from irst_ros.pipeline import Pipeline
     from irst_ros.settings import load_settings
 

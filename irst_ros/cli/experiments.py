@@ -25,7 +25,7 @@ def experiments(
     from irst_ros.experiments import ablations, comparisons
     from irst_ros.files import write_atomically
     from irst_ros.io.paths import distinct_names, find_sequences
-    from irst_ros.io.truth import Choices
+    from irst_ros.io.sequences import Choices
     from irst_ros.settings import InputSettings, load_settings
     from irst_ros.training.loop import Trainer
 
@@ -42,7 +42,7 @@ def experiments(
         common.show_table(list(rows[0]), (list(row.values()) for row in rows))
         write_atomically(out / "experiments.json", json.dumps(tables, indent=2).encode())
 
-    outcomes = comparisons.run_methods(sequences, settings, common.watcher)
+    outcomes = comparisons.run_methods(sequences, settings, common.progress_hook)
     for note in comparisons.missing_sequences(sequences):
         common.messages.print(note)
     publish("The paper's test groups, within 10 px", comparisons.by_group(outcomes))

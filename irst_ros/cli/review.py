@@ -28,7 +28,7 @@ def review(
     """List the tracks in recordings, and write a page on which to mark them."""
     from irst_ros.cli.batch import work_through
     from irst_ros.io.paths import distinct_names, find_sequences
-    from irst_ros.io.truth import Choices
+    from irst_ros.io.sequences import Choices
     from irst_ros.pipeline import Pipeline
     from irst_ros.review.outputs import PAGE, prepare_outputs, write_outputs
     from irst_ros.review.recording import review_recording

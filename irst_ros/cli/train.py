@@ -9,7 +9,7 @@ from irst_ros.cli import common
 
 if TYPE_CHECKING:
     from irst_ros.evaluation.metrics import Metrics
-    from irst_ros.io.truth import Choices
+    from irst_ros.io.sequences import Choices
     from irst_ros.settings import InputSettings, Settings
     from irst_ros.training.footage import TrainingData
     from irst_ros.training.loop import Trainer
@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Fine-tune the detector, or train by another recipe. Run it again to resume."""
     from irst_ros.io.paths import find_sequences
-    from irst_ros.io.truth import Choices
+    from irst_ros.io.sequences import Choices
     from irst_ros.settings import load_settings
     from irst_ros.training.classes import stages_of, with_classes
     from irst_ros.training.cluster import Cluster
@@ -119,7 +119,9 @@ def _report(recipe: "Recipe", out: Path, sources: list["Source"], settings: "Set
     weights = {"before": recipe.start_path} if recipe.start else {}
     weights |= {"after": str(out)} if has_changed else {}
     scores = {
-        name: score_weights(path, sample, classes, settings, common.watcher(f"scoring {name}"))
+        name: score_weights(
+            path, sample, classes, settings, common.progress_hook(f"scoring {name}")
+        )
         for name, path in weights.items()
     }
     scores["after"] = scores.get("after") or scores["before"]

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.detection.candidates import SIGN, SIZE, XY
 from irst_ros.imaging.conditioning import COARSE
 
 SIDE = 24
@@ -51,7 +52,7 @@ def cut_looks(
     The `coarse` picture may reach `margin` pixels further on each side than the fine one.
     """
     centres, _ = _placement(candidates)
-    cells = np.maximum(candidates[:, 2:4].max(1) / LOOK_CELLS, 1)
+    cells = np.maximum(candidates[:, SIZE].max(1) / LOOK_CELLS, 1)
     in_coarse = (centres + margin - (COARSE - 1) / 2) / COARSE
     wider = (cells + (COARSE - 1) * np.sqrt(cells)) / COARSE
     close = cut_planes([intensity], _grids(centres, cells, LOOK_SIDE))
@@ -67,7 +68,7 @@ def cut_looks(
 
 
 def facts_of(candidates: Array) -> Array:
-    return np.column_stack([candidates[:, 4], np.log(_placement(candidates)[1])]).astype("f4")
+    return np.column_stack([candidates[:, SIGN], np.log(_placement(candidates)[1])]).astype("f4")
 
 
 def encode_boxes(boxes: Array, candidates: Array) -> Array:
@@ -91,4 +92,4 @@ def _grids(centres: Array, steps: Array, side: int) -> Array:
 
 def _placement(candidates: Array) -> tuple[Array, Array]:
     """Centred on a whole pixel, a small target is copied and not blurred by interpolation."""
-    return np.rint(candidates[:, :2]), np.maximum(candidates[:, 2:4].max(1) / TARGET_CELLS, 1)
+    return np.rint(candidates[:, XY]), np.maximum(candidates[:, SIZE].max(1) / TARGET_CELLS, 1)

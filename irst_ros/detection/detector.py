@@ -8,8 +8,9 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import read_detector
+from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_fringe, is_part, strongest_apart
 from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_cpu
-from irst_ros.detection.heatmap import Heatmap, is_fringe, is_part, strongest_apart
+from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.history import History
 from irst_ros.detection.large import large_candidates
 from irst_ros.detection.still_objects import StillObjects
@@ -96,13 +97,13 @@ class Detector:
     def candidates(self, picture: Picture) -> Array:
         """Rows of x, y, width, height, sign and logit, for the frame that `propose` last took."""
         peaks, limit = self._peaks, self._settings.max_candidates
-        if len(peaks) > limit and peaks[-1, 5] > 0 and not self._has_warned:
+        if len(peaks) > limit and peaks[-1, LOGIT] > 0 and not self._has_warned:
             logger.warning(
                 "more than %d peaks (detector.max_candidates); keeping the strongest", limit
             )
             self._has_warned = True
         peaks = peaks[self._is_wanted(picture, peaks)][:limit]
-        peaks = peaks[: (peaks[:, 5] > LIKELY_LOGIT).sum() + self._long_shots]
+        peaks = peaks[: (peaks[:, LOGIT] > LIKELY_LOGIT).sum() + self._long_shots]
         peaks = peaks[strongest_apart(peaks, 2.0, 0.15)]
         if not self.architecture.has_verifier:
             return peaks
@@ -111,7 +112,7 @@ class Detector:
         return np.vstack([peaks, np.column_stack([large, np.full(len(large), LEAST_LOGIT)])])
 
     def _is_wanted(self, picture: Picture, rows: Array) -> Array:
-        return picture.shows(rows[:, :2]) & (rows[:, 4:5] == self._signs).any(1)
+        return picture.shows(rows[:, XY]) & (rows[:, SIGN, None] == self._signs).any(1)
 
     def verify(
         self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
@@ -130,31 +131,31 @@ class Detector:
     def _verify(
         self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
     ) -> Verdicts:
-        proposed = heatmap.logits_at(candidates[:, :2])
+        proposed = heatmap.logits_at(candidates[:, XY])
         if not (self.architecture.has_verifier and len(candidates)):
-            return Verdicts.unverified(candidates, np.maximum(candidates[:, 5], proposed))
+            return Verdicts.unverified(candidates, np.maximum(candidates[:, LOGIT], proposed))
         entries = self._cache.look_up(candidates, is_urgent)
         is_new = entries < 0
         fresh = self._ask_twice(picture, candidates[is_new])
         answers = np.empty((len(candidates), fresh.shape[1]))
         answers[is_new] = fresh
-        answers[is_new, :2] -= candidates[is_new, :2]  # so that a cached box moves along
+        answers[is_new, XY] -= candidates[is_new, XY]  # so that a cached box moves along
         if not is_new.all():
             answers[~is_new] = self._cache.answers(entries[~is_new])
         boxes, logits = answers[:, :4].copy(), answers[:, 4:]
         last_pixel = np.subtract(heatmap.shape[::-1], 1)
-        boxes[:, :2] = (boxes[:, :2] + candidates[:, :2]).clip(0, last_pixel)
-        verdicts = fuse(boxes, candidates[:, 4], logits, proposed, heatmap.shape)
-        self._cache.keep(candidates, entries, answers, verdicts.rows[:, 5])
-        is_long_shot = (candidates[:, 5] > LEAST_LOGIT) & (candidates[:, 5] <= LIKELY_LOGIT)
-        hits = int((verdicts.rows[is_long_shot, 5] > CLEAR_HIT).sum())
+        boxes[:, XY] = (boxes[:, XY] + candidates[:, XY]).clip(0, last_pixel)
+        verdicts = fuse(boxes, candidates[:, SIGN], logits, proposed, heatmap.shape)
+        self._cache.keep(candidates, entries, answers, verdicts.rows[:, LOGIT])
+        is_long_shot = (candidates[:, LOGIT] > LEAST_LOGIT) & (candidates[:, LOGIT] <= LIKELY_LOGIT)
+        hits = int((verdicts.rows[is_long_shot, LOGIT] > CLEAR_HIT).sum())
         self._long_shots = LONG_SHOTS + SHOTS_PER_HIT * hits
         return verdicts
 
     def _ask_twice(self, picture: Picture, candidates: Array) -> Array:
         """A candidate on a wing is wrong, but its box may have led to the whole aircraft."""
         answers = self._ask(picture, candidates)
-        before, after = candidates[:, 2:4].max(1), answers[:, 2:4].max(1)
+        before, after = candidates[:, SIZE].max(1), answers[:, SIZE].max(1)
         has_grown = after > np.maximum(OUTGROWN * before, WIDE_PIXELS)
         if len(again := np.flatnonzero(has_grown & (answers[:, 4] < 0))[:MOST_TWICE]):
             second = self._ask(picture, np.hstack([answers[again, :4], candidates[again, 4:]]))
@@ -170,15 +171,15 @@ class Detector:
             crops.crop_grids(candidates), looks, crops.facts_of(candidates)
         )
         boxes = crops.decode_boxes(answers[:, crops.BOX], candidates)
-        boxes[:, :2] = boxes[:, :2].clip(0, np.array(picture.intensity.shape[::-1]) - 1)
+        boxes[:, XY] = boxes[:, XY].clip(0, np.array(picture.intensity.shape[::-1]) - 1)
         return np.hstack([boxes, answers[:, [crops.MOVING, crops.FLYER]]])
 
     def scenery_velocities(self, rows: Array) -> Array:
         """(N, RING, 2): how parallax and wind move the scenery on a ring around each row."""
         if (field := self._histories[0].velocity) is None:
             return np.zeros((len(rows), len(RING), 2))
-        radius = RING_PIXELS + rows[:, 2:4].max(1, initial=0) / 2
-        places = (rows[:, None, :2] + radius[:, None, None] * RING) // COARSE
+        radius = RING_PIXELS + rows[:, SIZE].max(1, initial=0) / 2
+        places = (rows[:, None, XY] + radius[:, None, None] * RING) // COARSE
         x, y = places.astype(int).clip(0, np.array(field.shape[1::-1]) - 1).transpose(2, 0, 1)
         return field[y, x]
 

@@ -10,8 +10,6 @@ from irst_ros.arrays import Array
 
 AROUND = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)])
 LARGEST_LOG_SIZE = 5.2
-FRINGE_PIXELS, FRINGE_CONTRAST = 12.0, 1.5
-"""The second is in conditioned units, and means a factor of two or more."""
 
 
 @dataclass(frozen=True)
@@ -65,37 +63,3 @@ class Heatmap:
 
 def sigmoid(logits: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(logits / 2)
-
-
-def is_part(rows: Array) -> Array:
-    """Which rows lie inside the box of a likely object of twice their size or more, and are
-    not much likelier than it."""
-    size, likely = rows[:, 2:4].max(1), rows[:, 5] > 0
-    inside = (np.abs(rows[:, None, :2] - rows[likely, :2]) < 0.55 * rows[likely, 2:4]).all(2)
-    is_rival = rows[likely, 5] > rows[:, 5:6] - 2
-    return np.asarray((inside & is_rival & (2 * size[:, None] < size[likely])).any(1))
-
-
-def is_fringe(rows: Array, conditioned: Array) -> Array:
-    """Which rows lie right beside a likelier, far brighter point: the tail behind a hot engine."""
-    x, y = np.rint(rows[:, :2]).astype(int).clip(0, np.array(conditioned.shape[::-1]) - 1).T
-    strength, size = rows[:, 4] * conditioned[y, x], rows[:, 2:4].max(1)
-    engines = (rows[:, 5] > 0) & (size < FRINGE_PIXELS)
-    is_near = np.linalg.norm(rows[:, None, :2] - rows[engines, :2], axis=2) < FRINGE_PIXELS
-    is_near &= size[:, None] < 3 * FRINGE_PIXELS
-    is_weaker = strength[:, None] + FRINGE_CONTRAST < strength[engines]
-    return np.asarray((is_near & is_weaker & (rows[:, 5:6] < rows[engines, 5])).any(1))
-
-
-def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
-    """The indices of the rows that lie further than `pixels` + `sizes` from any stronger one."""
-    order = np.argsort(-rows[:, 5], kind="stable")
-    x, y, width, height = rows[order, :4].T[..., None]
-    longer = np.maximum(width, height)
-    reach_x, reach_y = (pixels + sizes * (side + longer) / 2 for side in (width, height))
-    covers = ((x - x.T) / reach_x) ** 2 + ((y - y.T) / reach_y) ** 2 < 1
-    # A wide box that is probably nothing must not hide a speck that a track is asking about.
-    covers &= (rows[order, 5:6] > 0) | (longer < 2 * np.maximum(longer.T, 2 * pixels))
-    # Nor must a hot spot in the middle of a wide target hide that target.
-    covers &= 7 * np.maximum(longer, 2 * pixels) > longer.T
-    return order[~np.triu(covers, 1).any(0)]

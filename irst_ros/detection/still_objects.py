@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_part, strongest_apart
 from irst_ros.detection.class_planes import STRIDE, class_planes, padded
 from irst_ros.detection.engines import Engine
-from irst_ros.detection.heatmap import is_part, strongest_apart
 from irst_ros.detection.verdicts import Verdicts
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import enlargement, transform
@@ -40,9 +40,9 @@ class StillObjects:
         if self._previous is None or motion.lost or self._age >= EVERY:
             self.found, self._age = self._find(engine, picture), 0
         elif len(rows := self.found.rows.copy()):
-            rows[:, :2] = _followed(rows[:, :2], self._previous, picture, motion)
+            rows[:, XY] = _followed(rows[:, XY], self._previous, picture, motion)
             self.found = self.found._replace(rows=rows)
-        self.found = self.found.only(picture.shows(self.found.rows[:, :2]))
+        self.found = self.found.only(picture.shows(self.found.rows[:, XY]))
         self._previous = picture
 
     def _find(self, engine: Engine, picture: Picture) -> Verdicts:
@@ -60,10 +60,10 @@ class StillObjects:
         rows, kinds = np.vstack(cells), np.repeat(self._classes, [len(some) for some in cells])
         if self._is_mirrored:
             rows[:, 0] = planes.shape[2] - 1 - rows[:, 0]
-        rows[:, 5] = GAIN * rows[:, 5] + BIAS
+        rows[:, LOGIT] = GAIN * rows[:, LOGIT] + BIAS
         last = np.array(picture.thumbnail.shape[::-1]) - 1
-        x, y = (rows[:, :2] // picture.shrink).astype(int).clip(0, last).T
-        rows[:, 4] = np.where(picture.thumbnail[y, x] < 128, -1, 1)
+        x, y = (rows[:, XY] // picture.shrink).astype(int).clip(0, last).T
+        rows[:, SIGN] = np.where(picture.thumbnail[y, x] < 128, -1, 1)
         found = Verdicts(rows, np.full((len(rows), 2), -np.inf), kinds.tolist())
         found = found.only(strongest_apart(rows, APART_PIXELS, APART_SIZES))
         return found.only(~is_part(found.rows))
@@ -93,12 +93,12 @@ def merged(targets: Verdicts, objects: Verdicts) -> Verdicts:
     if not len(objects.rows):
         return targets
     moving, still = targets.rows[:, None], objects.rows.copy()
-    reach = still[:, 2:4] / 2 + moving[..., 2:4] / 4 + 2
-    distance = (np.abs(moving[..., :2] - still[:, :2]) / reach).max(2)
-    distance[moving[..., 2:4].max(2) > 3 * still[:, 2:4].max(1)] = np.inf  # it is only a part
-    wins = (still[:, 5] > LIKELY) | (still[:, 5] > moving[..., 5])
+    reach = still[:, SIZE] / 2 + moving[..., SIZE] / 4 + 2
+    distance = (np.abs(moving[..., XY] - still[:, XY]) / reach).max(2)
+    distance[moving[..., SIZE].max(2) > 3 * still[:, SIZE].max(1)] = np.inf  # it is only a part
+    wins = (still[:, LOGIT] > LIKELY) | (still[:, LOGIT] > moving[..., LOGIT])
     nearest = np.where(wins, distance, np.inf).argmin(1)
     is_absorbed = (wins & (distance < 1)).any(1)
-    np.maximum.at(still[:, 5], nearest[is_absorbed], targets.rows[is_absorbed, 5])
+    np.maximum.at(still[:, LOGIT], nearest[is_absorbed], targets.rows[is_absorbed, LOGIT])
     is_beaten = (~wins & (distance < 1))[~is_absorbed].any(0)
     return targets.only(~is_absorbed).joined(objects._replace(rows=still).only(~is_beaten))

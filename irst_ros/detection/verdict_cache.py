@@ -3,6 +3,7 @@
 import numpy as np
 
 from irst_ros.arrays import Array
+from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY
 from irst_ros.detection.crops import BATCH
 from irst_ros.imaging.geometry import transform
 
@@ -22,7 +23,7 @@ class VerdictCache:
         self._log_odds = self._ages = np.empty(0)
 
     def advance(self, to_current: Array, seconds: float) -> None:
-        self._candidates[:, :2] = transform(to_current, self._candidates[:, :2])
+        self._candidates[:, XY] = transform(to_current, self._candidates[:, XY])
         self._ages = self._ages + seconds
 
     def look_up(self, candidates: Array, is_urgent: Array) -> Array:
@@ -30,13 +31,13 @@ class VerdictCache:
         entries, old = np.full(len(candidates), -1), self._candidates
         if not len(old):
             return entries
-        size, old_size = candidates[:, 2:4].max(1, keepdims=True), old[:, 2:4].max(1)
+        size, old_size = candidates[:, SIZE].max(1, keepdims=True), old[:, SIZE].max(1)
         distance = np.hypot(candidates[:, :1] - old[:, 0], candidates[:, 1:2] - old[:, 1])
         is_same = (
             (distance < 2 + size / 4)
             & (np.abs(np.log(size / old_size)) < np.log(SIZE_RATIO))
-            & (candidates[:, 4:5] == old[:, 4])
-            & (np.abs(candidates[:, 5:] - old[:, 5]) < LOGIT_CHANGE)
+            & (candidates[:, SIGN, None] == old[:, SIGN])
+            & (np.abs(candidates[:, LOGIT, None] - old[:, LOGIT]) < LOGIT_CHANGE)
             & (self._ages < HOLD_SECONDS)
         )
         found = np.flatnonzero(is_same.any(1) & ~is_urgent)

@@ -3,10 +3,9 @@
 import itertools
 import logging
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from irst_ros.errors import InputError
 from irst_ros.evaluation.locking import first_target, locked_detections
@@ -16,22 +15,15 @@ from irst_ros.evaluation.stills import detections_in_stills, sought
 from irst_ros.io.frame import Frame
 from irst_ros.io.labels import Labels
 from irst_ros.io.paths import is_bag
-from irst_ros.io.sequences import open_sequence
+from irst_ros.io.sequences import Choices, open_sequence
 from irst_ros.io.stills import Stills, open_footage
-from irst_ros.io.truth import Choices, required_labels
+from irst_ros.io.truth import required_labels
 from irst_ros.pipeline import Pipeline
-from irst_ros.running import process_all
+from irst_ros.running import ProgressHook, no_progress, process_all
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Detection
 
 logger = logging.getLogger(__name__)
-
-Watch = Callable[[Iterable[Any], int], Iterable[Any]]
-"""Passes on a known number of items, as a progress bar does."""
-
-
-def unwatched(items: Iterable[Any], count: int) -> Iterable[Any]:
-    return items
 
 
 @dataclass(frozen=True)
@@ -44,9 +36,9 @@ class Evaluation:
     every: int = 1
     """Use one frame in this many, as a slower camera would give them."""
 
-    def of(self, path: Path, watch: Watch = unwatched) -> Outcome:
+    def of(self, path: Path, progress: ProgressHook = no_progress) -> Outcome:
         if self.choices.recorded_topic:
-            return self._of_recorded(path, watch)
+            return self._of_recorded(path, progress)
         sequence = open_footage(path, self.choices, self.settings.camera)
         labels, pipeline = required_labels(sequence, self.choices), Pipeline(self.settings)
         frames = itertools.islice(sequence, 0, None, self.every)
@@ -60,7 +52,7 @@ class Evaluation:
             found = locked_detections(pipeline, frames, labels)
         else:
             found = ((frame, result.detections) for frame, result in process_all(pipeline, frames))
-        return self.scored(watch(found, math.ceil(sequence.length / self.every)), labels)
+        return self.scored(progress(found, math.ceil(sequence.length / self.every)), labels)
 
     def scored(self, found: Iterable[tuple[Frame, list[Detection]]], labels: Labels) -> Outcome:
         outcome = Outcome(self.radius)
@@ -69,7 +61,7 @@ class Evaluation:
             outcome.add(frame.number, frame.stamp, frame.image, detections, here, ignored)
         return outcome
 
-    def _of_recorded(self, path: Path, watch: Watch) -> Outcome:
+    def _of_recorded(self, path: Path, progress: ProgressHook) -> Outcome:
         from irst_ros.io.bags.annotations import Annotations, only_label_topic
         from irst_ros.io.bags.frames import IMAGE_TYPES
         from irst_ros.io.bags.recording import Recording
@@ -84,7 +76,7 @@ class Evaluation:
             if unanswered := bag.length - len(detections):
                 logger.warning("%s: %d images have no answer, and count as empty", path, unanswered)
             found = ((frame, detections.get(frame.number, [])) for frame in bag)
-            return self.scored(watch(found, bag.length), labels)
+            return self.scored(progress(found, bag.length), labels)
         if not (label_topic := self.choices.label_topic or only_label_topic(recording, topic)):
             raise InputError(
                 f"{path}: with no images to number the frames by, the labels must be a topic too"

@@ -5,14 +5,13 @@ import math
 from collections.abc import Collection, Iterator
 
 from irst_ros.detection.architecture import read_detector
-from irst_ros.evaluation.evaluate import Watch, unwatched
 from irst_ros.evaluation.metrics import Metrics, measure
 from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS
 from irst_ros.evaluation.stills import FRAMES, detections_in_stills, sought
 from irst_ros.io.frame import Frame
 from irst_ros.pipeline import Pipeline
-from irst_ros.running import process_all
+from irst_ros.running import ProgressHook, no_progress, process_all
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Detection
 from irst_ros.training.sources import Source
@@ -35,13 +34,13 @@ def score_weights(
     sources: list[Source],
     classes: Collection[str],
     settings: Settings,
-    watch: Watch = unwatched,
+    progress: ProgressHook = no_progress,
 ) -> dict[str, Metrics]:
     """For all labels, and for each class. A class counts even if the weights do not have it."""
     known = [name for name in read_detector(weights).architecture.classes if name in classes]
     settings = settings.updated({"detector.weights": weights, "detector.still_targets": known})
     outcomes: dict[str, list[Outcome]] = {name: [] for name in (ALL, *classes)}
-    for source in watch(sources, len(sources)):
+    for source in progress(sources, len(sources)):
         labels = sought(source.labels, classes) if source.is_stills else source.labels
         for name in outcomes:
             outcomes[name].append(Outcome(RADIUS))

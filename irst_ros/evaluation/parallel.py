@@ -9,18 +9,18 @@ import cv2
 import joblib
 
 from irst_ros.errors import InputError
-from irst_ros.evaluation.evaluate import Watch, unwatched
+from irst_ros.running import ProgressHook, no_progress
 from irst_ros.settings import Settings
 
 Answer = TypeVar("Answer")
-Work = Callable[[Settings, Path, Watch], Answer]
+Work = Callable[[Settings, Path, ProgressHook], Answer]
 
 
 def attempt(
-    work: Work[Answer], settings: Settings, path: Path, watch: Watch = unwatched
+    work: Work[Answer], settings: Settings, path: Path, progress: ProgressHook = no_progress
 ) -> Answer | InputError:
     try:
-        return work(settings, path, watch)
+        return work(settings, path, progress)
     except (InputError, OSError) as error:
         return InputError(str(error) if path.stem in str(error) else f"{path}: {error}")
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from irst_ros.evaluation import identity
-from irst_ros.evaluation.evaluate import Evaluation, Watch
+from irst_ros.evaluation.evaluate import Evaluation
 from irst_ros.evaluation.metrics import Metrics, measure
 from irst_ros.evaluation.outcome import Outcome
+from irst_ros.running import ProgressHook
 from irst_ros.settings import Settings
 
 
@@ -22,8 +23,8 @@ def metrics_of(sequences: Sequence[Scored]) -> Metrics:
     return measure([sequence.outcome for sequence in sequences]) | pooled
 
 
-def score(evaluation: Evaluation, settings: Settings, path: Path, watch: Watch) -> Scored:
-    outcome = replace(evaluation, settings=settings).of(path, watch)
+def score(evaluation: Evaluation, settings: Settings, path: Path, progress: ProgressHook) -> Scored:
+    outcome = replace(evaluation, settings=settings).of(path, progress)
     identities = identity.count(outcome)
     outcome.overlaps.clear()
     return Scored(outcome, identities)

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from irst_ros.evaluation.evaluate import Watch, unwatched
 from irst_ros.evaluation.metrics import curve
 from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS, Score
 from irst_ros.experiments.baselines import BASELINES, detect
 from irst_ros.io.frame import Frame
-from irst_ros.io.sequences import open_sequence
-from irst_ros.io.truth import Choices, required_labels
+from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.truth import required_labels
 from irst_ros.pipeline import Pipeline
-from irst_ros.running import process_all
+from irst_ros.running import ProgressHook, no_progress, process_all
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Detection
 
@@ -37,19 +36,21 @@ def pipeline_method(settings: Settings) -> Method:
     return lambda frames: ((f, r.detections) for f, r in process_all(Pipeline(settings), frames))
 
 
-def outcomes_of(method: Method, path: Path, watch: Watch = unwatched) -> dict[float, Outcome]:
+def outcomes_of(
+    method: Method, path: Path, progress: ProgressHook = no_progress
+) -> dict[float, Outcome]:
     """By radius."""
     sequence = open_sequence(path)
     labels = required_labels(sequence, Choices())
     outcomes = {radius: Outcome(radius) for radius in RADII}
-    for frame, detections in watch(method(iter(sequence)), sequence.length):
+    for frame, detections in progress(method(iter(sequence)), sequence.length):
         for outcome in outcomes.values():
             outcome.add(frame.number, frame.stamp, None, detections, labels.get(frame.number, []))
     return outcomes
 
 
 def run_methods(
-    sequences: Mapping[str, Path], settings: Settings, watcher: Callable[[str], Watch]
+    sequences: Mapping[str, Path], settings: Settings, progress_hook: Callable[[str], ProgressHook]
 ) -> Outcomes:
     methods = {
         OURS: pipeline_method(settings),
@@ -59,7 +60,9 @@ def run_methods(
     outcomes: Outcomes = {}
     for title, method in methods.items():
         for name, path in sequences.items():
-            for radius, outcome in outcomes_of(method, path, watcher(f"{title}, {name}")).items():
+            for radius, outcome in outcomes_of(
+                method, path, progress_hook(f"{title}, {name}")
+            ).items():
                 outcomes.setdefault((title, radius), {})[name] = outcome
     return outcomes
 

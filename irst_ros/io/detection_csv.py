@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
+from irst_ros.files import spreadsheet_text
 from irst_ros.io.frame import Frame
 from irst_ros.io.receipts import Receipt
 from irst_ros.results import Result
@@ -53,13 +54,11 @@ class CsvWriter:
 
 def _cells(track: Track) -> list[object]:
     bearing, position = track.bearing, track.position
-    # A spreadsheet would run a class whose name begins like a formula.
-    kind = f"'{track.kind}" if track.kind.startswith(("=", "+", "-", "@")) else track.kind
     return [
         *_numbers((track.x, track.y, track.width, track.height), ".2f"),
         f"{track.score:.4f}",
         track.id,
-        kind,
+        spreadsheet_text(track.kind),
         *_numbers(track.velocity, ".2f"),
         *_numbers([track.intensity], ".7g"),
         int(track.locked),

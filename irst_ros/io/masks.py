@@ -32,8 +32,7 @@ def read_masks(folder: Path, sequence: Sequence) -> Labels:
         threshold = 127 if file.suffix.lower() in (".jpg", ".jpeg") else 0
         _, _, boxes, _ = cv2.connectedComponentsWithStats((mask > threshold).astype(np.uint8))
         for left, top, width, height, _ in boxes[1:].tolist():
-            label = Label(left + (width - 1) / 2, top + (height - 1) / 2, width, height)
-            labels.setdefault(number, []).append(label)
+            labels.add(number, Label.from_corner(left, top, width, height, ""))
     return labels
 
 

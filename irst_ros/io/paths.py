@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.files import contains
 from irst_ros.io.frame_names import numbers_in
 from irst_ros.io.label_sets import SET_FILES
 from irst_ros.io.stream_address import is_address
@@ -121,7 +122,7 @@ def _holds_labels(place: Path) -> bool:
     """Cameras write JSON beside their videos too."""
     if place.suffix != ".json" or place.name.endswith("_label.json") or not place.is_file():
         return place.exists()
-    return bool(re.search(rb'"gt_rect"|"annotations"', place.read_bytes().replace(b"\0", b"")))
+    return contains(place, b'"gt_rect"|"annotations"')
 
 
 def _places(sequence: Path, *endings: str) -> list[Path]:

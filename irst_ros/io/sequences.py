@@ -1,6 +1,7 @@
 """Opens a video, an image folder, a TIFF stack or a bag."""
 
 import logging
+from dataclasses import dataclass
 from pathlib import Path
 
 from irst_ros.errors import InputError
@@ -14,6 +15,19 @@ from irst_ros.io.video import Video
 from irst_ros.settings import CameraSettings
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about how to read the sequences."""
+
+    fps: float | None = None
+    topic: str = ""
+    label_topic: str = ""
+    recorded_topic: str = ""
+    """Of detections to score in place of running the pipeline."""
+    stills: bool | None = None
+    """Whether a folder's images are unrelated. None leaves it to the images and their labels."""
 
 
 def open_sequence(

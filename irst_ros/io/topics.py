@@ -9,3 +9,8 @@ def base_topic(image_topic: str) -> str:
 def camera_info_topic(image_topic: str) -> str:
     """CameraInfo lies beside the image's base topic."""
     return f"{base_topic(image_topic).rpartition('/')[0]}/camera_info"
+
+
+def same_topic(one: str, other: str) -> bool:
+    """Users and ROS 1 bags often leave out the leading slash."""
+    return one.lstrip("/") == other.lstrip("/")

@@ -1,10 +1,10 @@
 """Finds a sequence's ground truth, in whichever form it comes."""
 
 import logging
-from dataclasses import dataclass
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.files import contains
 from irst_ros.io.anti_uav import read_anti_uav
 from irst_ros.io.coco import read_coco
 from irst_ros.io.detection_csv import has_result_columns
@@ -15,22 +15,10 @@ from irst_ros.io.label_sets import find_set_labels
 from irst_ros.io.labels import Labels, read_labels
 from irst_ros.io.masks import read_masks
 from irst_ros.io.paths import find_labels, ignore_places, is_bag, name_of
+from irst_ros.io.sequences import Choices
 from irst_ros.io.yolo import read_yolo
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user said about how to read the sequences."""
-
-    fps: float | None = None
-    topic: str = ""
-    label_topic: str = ""
-    recorded_topic: str = ""
-    """Of detections to score in place of running the pipeline."""
-    stills: bool | None = None
-    """Whether a folder's images are unrelated. None leaves it to the images and their labels."""
 
 
 def labels_of(sequence: Sequence, choices: Choices) -> Labels | None:
@@ -104,7 +92,7 @@ def _read(path: Path, sequence: Sequence) -> Labels:
         return read_masks(path, sequence)
     if path.suffix != ".json":
         return read_labels(path)
-    if b'"annotations"' in path.read_bytes():
+    if contains(path, b'"annotations"'):
         return read_coco(path, sequence)
     return read_anti_uav(path, sequence.length)
 

@@ -16,7 +16,9 @@ from irst_ros.io.video_pixels import VideoPixels
 logger = logging.getLogger(__name__)
 
 # Cameras write tags in any encoding, and until version 19 PyAV fails on those unless told not to.
-LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+LENIENT: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 def open_video(path: Path) -> Any:

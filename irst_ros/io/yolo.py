@@ -1,10 +1,9 @@
 """Ground truth as YOLO's text files: one for each image, in fractions of its size."""
 
-import re
 from pathlib import Path
 
 from irst_ros.errors import InputError
-from irst_ros.files import read_text, read_yaml
+from irst_ros.files import contains, read_text, read_yaml
 from irst_ros.imaging.image_files import read_image
 from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.label_classes import class_name
@@ -64,7 +63,7 @@ def _description(label_folder: Path, folder: Path) -> tuple[dict[str, str], bool
     # Roboflow's is above the splits, which hold `images`.
     for place in (label_folder, *folders, *folders[-1].parents[: folder.name == "images"]):
         for path in sorted(place.glob("[!.]*.[yY]*[lL]")):
-            if re.search(rb"(^|[\r\n])\W{0,3}names\W{0,2}:", path.read_bytes()):
+            if contains(path, rb"(^|[\r\n])\W{0,3}names\W{0,2}:"):
                 content = read_yaml(path)
                 if not isinstance(names := content.get("names"), list | dict):
                     raise InputError(f"{path}: `names` must list the classes")

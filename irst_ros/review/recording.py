@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from irst_ros.alerting import Alerts, Change
-from irst_ros.evaluation.evaluate import Watch
 from irst_ros.io.frame import Frame, Sequence
-from irst_ros.io.sequences import open_sequence
+from irst_ros.io.sequences import Choices, open_sequence
 from irst_ros.io.timeline import Timeline
-from irst_ros.io.truth import Choices
 from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
 from irst_ros.review.history import History, Moment, Reviewed
 from irst_ros.review.pictures import View
-from irst_ros.running import process_all
+from irst_ros.running import ProgressHook, process_all
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import TrackState
 
@@ -41,11 +39,13 @@ class Recording:
     scenes: list[Scene]
 
 
-def review_recording(choices: Choices, settings: Settings, path: Path, watch: Watch) -> Recording:
+def review_recording(
+    choices: Choices, settings: Settings, path: Path, progress: ProgressHook
+) -> Recording:
     sequence = open_sequence(path, choices.fps, choices.topic, settings.camera)
     collector = Collector(sequence, settings)
     with contextlib.closing(process_all(Pipeline(settings), sequence)) as results:
-        for frame, result in watch(results, sequence.length):
+        for frame, result in progress(results, sequence.length):
             collector.add(frame, result)
     return collector.recording()
 

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from irst_ros.files import spreadsheet_text
 from irst_ros.review.history import Summary
 
 Row = dict[str, Any]
@@ -15,7 +16,6 @@ COLUMNS = (
     *("intensity", "temperature", "azimuth", "elevation"),
     *("position_x", "position_y", "position_z", "latitude", "longitude", "alert", "zones"),
 )
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def row_of(recording: str, summary: Summary) -> Row:
@@ -62,6 +62,4 @@ def _rounded(digits: int, *values: float | None) -> list[float | None]:
 
 
 def _as_cell(value: object) -> object:
-    """A spreadsheet would run a name that begins like a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS)
-    return f"'{value}" if is_formula else value
+    return spreadsheet_text(value) if isinstance(value, str) else value

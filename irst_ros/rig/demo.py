@@ -22,21 +22,21 @@ def main(video: Path) -> None:
     images, truths = zip(*raw_frames(Scenario(targets=4).flight(), FRAMES), strict=True)
     with live_node(Settings()) as node:
         run = node.play(images, FPS)
-    # A frame that the node skipped counts as missed.
     score = score_sequence(
         (
-            [_detection(d) for d in run.detections[k].detections] if k in run.detections else [],
-            [Label(x, y, track_id=str(name)) for name, (x, y, _, _) in truth.items()],
+            [*map(_detection, message.detections)],
+            [Label(x, y, track_id=str(name)) for name, (x, y, _, _) in truths[position].items()],
         )
-        for k, truth in enumerate(truths)
+        for position, message in run.detections.items()
     )
-    print(f"precision {score.precision:.1%}, recall {score.recall:.1%}, within 3 px")
     print(run.summary())
+    print(f"in those frames: precision {score.precision:.1%}, recall {score.recall:.1%} (3 px)")
     video.parent.mkdir(parents=True, exist_ok=True)
     overlay = Overlay()
     with contextlib.closing(VideoWriter(video, FPS)) as writer:
         for position, message in run.tracks.items():
-            writer.write(overlay.draw(images[position], [*map(_mark, message.tracks)]))
+            image = overlay.draw(images[position], [*map(_mark, message.tracks)])
+            writer.write(image, 1 + position / FPS)  # skipped frames leave gaps; 0 is no timestamp
     print(f"wrote {video}")
 
 

@@ -31,7 +31,7 @@ class Run:
     def summary(self) -> str:
         median, high = 1000 * np.percentile(self.latencies, (50, 95))
         return (
-            f"{len(self.detections)} of {self.sent} frames answered at {self.rate:.1f} Hz;"
+            f"{len(self.detections)} of {self.sent} frames processed at {self.rate:.1f} Hz;"
             f" latency {median:.1f} ms median, {high:.1f} ms at the 95th percentile"
         )
 

@@ -40,6 +40,11 @@ class Measurement:
         return max(self.width, self.height)
 
 
+def position_variance(width: float, height: float) -> float:
+    """The variance of a measured x or y. A larger target has a less exact centre."""
+    return (0.35 + max(width, height) / 20) ** 2
+
+
 class Step(NamedTuple):
     """From one frame to the next."""
 

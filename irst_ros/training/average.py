@@ -16,7 +16,8 @@ class WeightAverage:
         """
         self.network = copy.deepcopy(network).eval()
         self._averaged, self._latest = _floats(self.network), _floats(network)
-        self._start, self._start_share = [x.clone() for x in self._latest], start_share
+        self._start_share = start_share
+        self._start = [x.clone() for x in self._latest] if start_share else []
         self._blend = get_ema_multi_avg_fn(1 - 1 / max(steps, 1))
 
     def update(self) -> None:

@@ -66,5 +66,4 @@ def _why_not_trainable(name: str) -> str:
         Architecture(classes=(name,))
     except ValidationError:
         return "its name must begin with a letter from a to z"
-    # The results' CSV file is ASCII.
-    return "" if name.isascii() else "its name must be in ASCII"
+    return ""

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
+from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.large import large_candidates
 from irst_ros.imaging.conditioning import shrunk
@@ -85,13 +86,13 @@ def _examples(
     )
     for found, proposed, stack, fine, coarse, boxes in windows:
         boxes = boxes[boxes[:, 2] > 0]
-        chosen = boxes[(boxes[:, 5] == TARGET) & (rng.random(len(boxes)) < chance), :5]
+        chosen = boxes[(boxes[:, KIND] == TARGET) & (rng.random(len(boxes)) < chance), :5]
         anywhere = [_random_candidate(rng, shape, found, boxes)]
         anywhere *= rng.random() < count / 4 / len(planes)
         large = large_candidates(shrunk(fine), 2)
         large = large[rng.random(len(large)) < LARGE_SHARE * (shape[0] / 128) ** 3]
         candidates = np.vstack([proposed, _jittered(rng, chosen), large, *anywhere])
-        if len(candidates := candidates[is_inside(candidates[:, :2], shape)]):
+        if len(candidates := candidates[is_inside(candidates[:, XY], shape)]):
             examples += zip(
                 crops.cut_planes(stack, crops.crop_grids(candidates)),
                 crops.cut_looks(fine, coarse, 1, candidates, MARGIN),
@@ -104,9 +105,9 @@ def _examples(
 
 def _strongest(peaks: list[Array], count: int) -> list[Array]:
     """For each crop, its candidates that are among the `count` strongest of the batch."""
-    logits = np.sort(np.concatenate([found[:, 5] for found in peaks]))
+    logits = np.sort(np.concatenate([found[:, LOGIT] for found in peaks]))
     floor = logits[-count:].min(initial=np.inf)
-    return [found[found[:, 5] >= floor, :5] for found in peaks]
+    return [found[found[:, LOGIT] >= floor, :5] for found in peaks]
 
 
 def _random_candidate(
@@ -117,7 +118,7 @@ def _random_candidate(
     size = log_uniform(rng, 1, 40)
     candidate = np.array([*rng.uniform(0, shape[0] - 1, 2), size, size, rng.choice([1, 1, -1])])
     if len(peaks) and rng.random() < 0.3:
-        candidate[:2] = peaks[rng.integers(len(peaks)), :2]
+        candidate[:2] = peaks[rng.integers(len(peaks)), XY]
     elif len(objects) and rng.random() < 0.3:
         candidate = objects[rng.integers(len(objects)), :5].astype(float)
         candidate[:2] += rng.normal(0, 5 + candidate[2] / 2, 2)
@@ -126,9 +127,9 @@ def _random_candidate(
 
 def _jittered(rng: np.random.Generator, labelled: Array) -> Array:
     candidates, count = labelled.astype(float), len(labelled)
-    reach = 0.8 + 0.12 * candidates[:, 2:4].max(1, keepdims=True)
-    candidates[:, :2] += reach * rng.standard_t(3, (count, 2))
-    candidates[:, 2:4] *= np.exp(rng.normal(-0.1, 0.4, (count, 1)))
+    reach = 0.8 + 0.12 * candidates[:, SIZE].max(1, keepdims=True)
+    candidates[:, XY] += reach * rng.standard_t(3, (count, 2))
+    candidates[:, SIZE] *= np.exp(rng.normal(-0.1, 0.4, (count, 1)))
     return candidates
 
 
@@ -142,13 +143,13 @@ def judge(candidates: Array, objects: Array) -> tuple[Array, Array]:
     truth = np.zeros((len(candidates), 2), np.float32)
     if not len(objects):
         return truth, np.zeros((len(candidates), 5), np.float32)
-    offset = np.abs(candidates[:, None, :2] - objects[:, :2])
-    size, own_size = objects[:, 2:4].max(1), candidates[:, 2:4].max(1)[:, None]
+    offset = np.abs(candidates[:, None, XY] - objects[:, XY])
+    size, own_size = objects[:, SIZE].max(1), candidates[:, SIZE].max(1)[:, None]
     distance = np.linalg.norm(offset, axis=2) / (2.2 + 0.25 * size)
     misfit = np.abs(np.log2(np.maximum(own_size, 10) / np.maximum(size, 10)))
-    is_alike = candidates[:, 4:5] == objects[:, 4]
+    is_alike = candidates[:, SIGN, None] == objects[:, SIGN]
     hits, near = (distance < 1) & (misfit < 1.1) & is_alike, (distance < 1.5) & (misfit < 1.6)
-    inside, kinds = (offset < objects[:, 2:4] / 2 + 2).all(2), objects[:, KIND]
+    inside, kinds = (offset < objects[:, SIZE] / 2 + 2).all(2), objects[:, KIND]
     for column, answers in enumerate((objects[:, MOVES], objects[:, FLIES])):
         truth[((near & (answers == 1)) | (inside & (answers < 0))).any(1), column] = -1
         truth[(hits & (answers == 1)).any(1), column] = 1

@@ -73,7 +73,7 @@ def test_the_paper_preset_runs_in_each_engine(tmp_path, engine):
     network = PaperNetwork()
     network.decoder[-1].bias.data[0] = 0
     for _ in range(25):  # until batch norm passes the signal on
-        network.from_frames(torch.randn(2, 4, 16, 16))
+        network(torch.randn(2, 1, 16, 16), network.encode(torch.randn(6, 1, 16, 16)))
     write_weights(path := tmp_path / "paper", Architecture(preset="paper"), tensors_of(network))
     images = [image[:44, :60] for image in ordinary()[0][:4]]
     reference, results = (

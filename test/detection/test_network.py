@@ -16,7 +16,8 @@ def test_paper_has_the_published_size_and_cost():
     with torch.device("meta"):
         network = PaperNetwork().eval()
         with FlopCounterMode(display=False) as counter:
-            network.from_frames(torch.zeros(1, 4, 256, 256))
+            history = network.encode(torch.zeros(3, 1, 256, 256))  # the paper caches nothing
+            network(torch.zeros(1, 1, 256, 256), history)
     assert sum(p.numel() for p in network.parameters()) == pytest.approx(4.62e6, rel=0.05)
     assert counter.get_total_flops() / 2 == pytest.approx(43e9, rel=0.05)
 

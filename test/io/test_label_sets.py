@@ -10,8 +10,9 @@ from filming import ramps, write_video
 from irst_ros import InputError
 from irst_ros.io.labels import UNLABELLED, Label
 from irst_ros.io.paths import find_sequences
+from irst_ros.io.sequences import Choices
 from irst_ros.io.stills import Stills, open_footage
-from irst_ros.io.truth import Choices, labels_of, required_labels
+from irst_ros.io.truth import labels_of, required_labels
 
 # A box of 8×4 pixels from column 12 and row 20, in the second of two 64×32 images.
 DEER = Label(15.5, 21.5, 8, 4, kind="roe_deer")
@@ -150,3 +151,9 @@ def test_stills_are_told_from_frames_by_their_names_and_their_content(tmp_path):
     shuffled = write(tmp_path, "b", {"b/b.json": coco(names=names)}, names)
     assert are_stills(shuffled)
     assert open_footage(shuffled, Choices()).length == 3
+
+
+def test_class_names_in_utf_16_are_read_and_not_skipped(tmp_path):
+    folder = write(tmp_path, "images/val", {"labels/val/frame_000001.txt": YOLO})
+    (tmp_path / "data.yaml").write_text(YAML, "utf-16")
+    assert truth(folder).classes() == ["roe_deer"]

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from commanding import irst, rows
 
-from irst_ros.io.truth import Choices
+from irst_ros.io.sequences import Choices
 from irst_ros.training.footage import load_sources
 from irst_ros.training.recipe import read_recipe
 from irst_ros.training.sources import open_sources

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from staging import run, scene
 
-from irst_ros.detection.heatmap import strongest_apart
+from irst_ros.detection.candidates import strongest_apart
 from irst_ros.simulation.silhouettes import Silhouette, draw_shape
 
 RATE, HORIZON, SHAPE = 15, 150, (288, 256)

@@ -12,7 +12,7 @@ from staging import footage
 from irst_ros import InputError
 from irst_ros.detection.architecture import read_detector
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.truth import Choices
+from irst_ros.io.sequences import Choices
 from irst_ros.training.classes import stages_of, with_classes
 from irst_ros.training.footage import load_sources
 from irst_ros.training.recipe import read_recipe
@@ -90,7 +90,7 @@ def test_stills_of_a_class_alone_leave_the_detector_out(tmp_path):
 
 def test_the_default_command_learns_a_new_cold_class(tmp_path):
     (folder := tmp_path / "rings").mkdir()
-    (folder / "classes.txt").write_text("ring")
+    (folder / "classes.txt").write_text("Räv", "utf-8")
     rng = np.random.default_rng(0)
     for k in range(30):
         image, (x, y) = rng.integers(140, 160, (128, 128), np.uint8), rng.integers(30, 98, 2)
@@ -101,7 +101,7 @@ def test_the_default_command_learns_a_new_cold_class(tmp_path):
     output = irst("train", folder, "--out", out, "--steps", 80)
     counts = {
         name: [int(number) for number in numbers]
-        for name, *numbers in re.findall(r"(before|after)\W+ring\W+6\W+(\d+)\W+(\d+)", output)
+        for name, *numbers in re.findall(r"(before|after)\W+räv\W+6\W+(\d+)\W+(\d+)", output)
     }
     assert counts["before"] == [0, 0]
     hits, false_alarms = counts["after"]

@@ -9,10 +9,11 @@ from staging import footage, ordinary, run, scene, target
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import Architecture, read_detector
+from irst_ros.detection.candidates import strongest_apart
 from irst_ros.detection.crops import decode_boxes
-from irst_ros.detection.heatmap import Heatmap, strongest_apart
+from irst_ros.detection.heatmap import Heatmap
 from irst_ros.imaging.geometry import is_inside
-from irst_ros.io.truth import Choices
+from irst_ros.io.sequences import Choices
 from irst_ros.models.modules import tensors_of
 from irst_ros.training import loop, losses
 from irst_ros.training.batches import sample_maker, validation_batches

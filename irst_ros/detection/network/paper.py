@@ -140,11 +140,6 @@ class PaperNetwork(nn.Module):
         with_differences = torch.cat([steps, steps - current[:, None]], 2)
         return self.decoder(self.fusion(with_differences.transpose(1, 2)).mean(2))
 
-    def from_frames(self, frames: Tensor) -> Tensor:
-        """As published, encoding every frame: (batch, T, H, W), newest last, to a prediction."""
-        features = self.encode(frames.flatten(0, 1)[:, None]).unflatten(0, frames.shape[:2])
-        return self.predict(self.align(features[:, :-1], features[:, -1])[0], features[:, -1])
-
     def forward(self, image: Tensor, history: Tensor) -> tuple[Tensor, Tensor]:
         """With the older frames' features cached, stacked along the channels of `history`."""
         current = self.encode(image)

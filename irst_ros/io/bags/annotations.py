@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from irst_ros.io.bags.frames import Bag
 from irst_ros.io.bags.recording import Recording
 from irst_ros.io.frame import Sequence
 from irst_ros.io.labels import Label, Labels
+from irst_ros.io.topics import same_topic
 from irst_ros.locating.headers import nanoseconds
 from irst_ros.tracking.tracks import Detection
 
@@ -97,7 +97,7 @@ def only_label_topic(recording: Recording, recorded_topic: str) -> str:
     topics = [
         topic
         for topic in recording.topics_of(DETECTIONS)
-        if not topic.endswith("irst/detections") and Path("/", topic) != Path("/", recorded_topic)
+        if not topic.endswith("irst/detections") and not same_topic(topic, recorded_topic)
     ]
     if len(topics) > 1:
         raise InputError(f"{recording.path}: choose with --label-topic from {', '.join(topics)}")
@@ -109,7 +109,7 @@ def only_label_topic(recording: Recording, recorded_topic: str) -> str:
 def _existing(recording: Recording, wanted: str) -> str:
     topics = recording.topics_of(DETECTIONS)
     for topic in topics:
-        if topic.lstrip("/") == wanted.lstrip("/"):
+        if same_topic(topic, wanted):
             return topic
     others = f"it has {', '.join(topics)}" if topics else "it has none"
     raise InputError(f"{recording.path}: {wanted} is not a Detection2DArray topic; {others}")

@@ -16,7 +16,7 @@ from irst_ros.io.bags.salvage import Record
 from irst_ros.io.camera_choice import CameraChoice
 from irst_ros.io.frame import DEFAULT_FPS, Frame
 from irst_ros.io.image_messages import codec_of, pixels_of
-from irst_ros.io.topics import base_topic, camera_info_topic
+from irst_ros.io.topics import base_topic, camera_info_topic, same_topic
 from irst_ros.io.video_packets import PacketDecoder
 from irst_ros.locating.headers import camera_frame, nanoseconds
 from irst_ros.locating.locator import KEPT_FIXES, Locator, Viewpoint
@@ -106,7 +106,7 @@ class Bag:
 
     def _choose(self, images: dict[str, int], wanted: str) -> str:
         for name in images:
-            if name.lstrip("/") == wanted.lstrip("/") or (not wanted and len(images) == 1):
+            if same_topic(name, wanted) or (not wanted and len(images) == 1):
                 return name
         if not images:
             raise InputError(f"{self.path}: this bag has no images")
@@ -120,9 +120,7 @@ class Bag:
         """Empty for none."""
         names, wanted = sorted(self.recording.topics_of(FIX_TYPE)), self._settings.fix_topic
         for name in names:
-            if name.lstrip("/") == (wanted.lstrip("/") or "fix") or (
-                not wanted and len(names) == 1
-            ):
+            if same_topic(name, wanted or "fix") or (not wanted and len(names) == 1):
                 return name
         choices = f"choose with camera.fix_topic from {', '.join(names)}"
         if wanted:

@@ -58,7 +58,7 @@ class BagWriter:
             self._messages.detections(header, result.detections),
             self._messages.tracks(header, result.tracks, result.status, result.shape),
         ]
-        if len(self._topics) > len(TOPICS):
+        if "/irst/targets" in self._topics:
             messages.append(self._messages.targets(header, result.tracks))
         self._header, self._shape, self._time = header, result.shape, frame.recorded or time
         for connection, message in zip(self._connections, messages, strict=True):
