@@ -12,9 +12,9 @@ from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY
 from irst_ros.detection.detector import Detector
+from irst_ros.detection.fusion import COLD_PRIOR, Verdicts, doubt_faint
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.still_objects import LIKELY, merged
-from irst_ros.detection.verdicts import COLD_PRIOR, Verdicts, doubt_faint
 from irst_ros.errors import InputError
 from irst_ros.imaging.blobs import contrast_and_clutter, object_at, prominence, tighten
 from irst_ros.imaging.front_end import Picture

@@ -20,7 +20,7 @@ from irst_ros.results import Result, Status
 from irst_ros.settings import HOT_SPOT, Settings, is_live
 from irst_ros.tracking.lock import RecentFrames
 from irst_ros.tracking.measurements import Measurement, Scan, Step
-from irst_ros.tracking.recognition import Recognition
+from irst_ros.tracking.reidentification import Recognition
 from irst_ros.tracking.report import is_reported, to_detection
 from irst_ros.tracking.score import ScoreModel
 from irst_ros.tracking.tracker import Tracker

@@ -23,9 +23,9 @@ from irst_ros import Detection, Pipeline, Settings
 from irst_ros.arrays import Array
 from irst_ros.evaluation import identity
 from irst_ros.evaluation.replay import Recorded, record, replay, scored
+from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import Choices, open_sequence
-from irst_ros.io.truth import required_labels
 
 Method = Callable[[list[Recorded]], Iterator[list[Detection]]]
 THRESHOLDS = (0.5, 0.7, 0.9)

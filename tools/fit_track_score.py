@@ -26,9 +26,9 @@ from irst_ros.evaluation.replay import Recorded, record, replay
 from irst_ros.evaluation.scoring import RADIUS, counted, distances, match
 from irst_ros.imaging.image_files import read_image
 from irst_ros.io.labels import Labels
+from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import IMAGE_SUFFIXES, files_in, find_sequences
 from irst_ros.io.sequences import Choices, open_sequence
-from irst_ros.io.truth import required_labels
 from irst_ros.settings import load_settings
 from irst_ros.simulation.scenes import Scene
 from irst_ros.simulation.trials import KINDS, trial

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from irst_ros import Pipeline, Settings, TrackState
-from irst_ros.io.labels import read_labels
+from irst_ros.io.labels.text import read_labels
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import open_sequence
 from irst_ros.settings import load_settings

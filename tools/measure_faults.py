@@ -8,9 +8,9 @@ from pathlib import Path
 
 from irst_ros.evaluation.faults import FAULTS, FORMS, Change, applied
 from irst_ros.evaluation.scoring import Score, score_sequence
+from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import Choices, open_sequence
-from irst_ros.io.truth import required_labels
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import process_all
 from irst_ros.settings import Settings

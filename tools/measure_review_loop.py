@@ -19,10 +19,11 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from irst_ros.evaluation.scoring import RADIUS, distances
-from irst_ros.io.labels import Label, read_labels
+from irst_ros.io.labels import Label
+from irst_ros.io.labels.loading import required_labels
+from irst_ros.io.labels.text import read_labels
 from irst_ros.io.paths import find_sequences, name_of
 from irst_ros.io.sequences import Choices, open_sequence
-from irst_ros.io.truth import required_labels
 from irst_ros.tracking.tracks import Detection
 
 AGREEMENT = 0.7

@@ -28,7 +28,7 @@ class Event:
     duration: float = 0.0
     """Seconds from the START until the track was last seen."""
     crop: bytes = b""
-    """A JPEG of the target, which `views.watch` adds."""
+    """A JPEG of the target, which `views.monitor` adds."""
 
 
 @dataclass

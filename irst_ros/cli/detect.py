@@ -43,7 +43,7 @@ def detect(
     """Find and track targets, and write what the node would publish."""
     from irst_ros.cli.outputs import open_outputs
     from irst_ros.io.excerpt import excerpt
-    from irst_ros.io.stream_address import is_address
+    from irst_ros.io.video.address import is_address
     from irst_ros.pipeline import Pipeline
     from irst_ros.running import process_all
     from irst_ros.settings import load_settings
@@ -91,8 +91,8 @@ def _open(
     source: str, end: float, fps: float | None, topic: str, settings: "Settings"
 ) -> "Sequence":
     from irst_ros.io.sequences import open_sequence
-    from irst_ros.io.stream_address import StreamAddress, is_address
-    from irst_ros.io.video_stream import Stream
+    from irst_ros.io.video.address import StreamAddress, is_address
+    from irst_ros.io.video.stream import Stream
 
     if is_address(source):
         return Stream(StreamAddress.parse(source), end)

@@ -9,10 +9,10 @@ from irst_ros.errors import InputError
 from irst_ros.io.detection_csv import CsvWriter
 from irst_ros.io.frame import Frame, Sequence
 from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
-from irst_ros.io.video_writer import VideoWriter
+from irst_ros.io.video.writer import VideoWriter
 from irst_ros.results import Result
 from irst_ros.settings import Settings
-from irst_ros.views.watch import Watch
+from irst_ros.views.monitor import Watch
 
 Write = Callable[[Frame, Result], None]
 

@@ -10,12 +10,12 @@ from irst_ros.detection import crops
 from irst_ros.detection.architecture import read_detector
 from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_fringe, is_part, strongest_apart
 from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_cpu
+from irst_ros.detection.fusion import Verdicts, fuse
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.history import History
-from irst_ros.detection.large import large_candidates
+from irst_ros.detection.large_blobs import large_candidates
 from irst_ros.detection.still_objects import StillObjects
-from irst_ros.detection.verdict_cache import VerdictCache
-from irst_ros.detection.verdicts import Verdicts, fuse
+from irst_ros.detection.verifier_cache import VerdictCache
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import COARSE
 from irst_ros.imaging.front_end import Picture

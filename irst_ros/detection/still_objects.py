@@ -9,7 +9,7 @@ from irst_ros.arrays import Array
 from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_part, strongest_apart
 from irst_ros.detection.class_planes import STRIDE, class_planes, padded
 from irst_ros.detection.engines import Engine
-from irst_ros.detection.verdicts import Verdicts
+from irst_ros.detection.fusion import Verdicts
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import enlargement, transform
 from irst_ros.imaging.motion import Motion

@@ -14,10 +14,10 @@ from irst_ros.evaluation.scoring import RADIUS
 from irst_ros.evaluation.stills import detections_in_stills, sought
 from irst_ros.io.frame import Frame
 from irst_ros.io.labels import Labels
+from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import is_bag
 from irst_ros.io.sequences import Choices, open_sequence
 from irst_ros.io.stills import Stills, open_footage
-from irst_ros.io.truth import required_labels
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import ProgressHook, no_progress, process_all
 from irst_ros.settings import Settings

@@ -10,8 +10,8 @@ import numpy as np
 from irst_ros.imaging.geometry import translation, warp
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.frame import DEFAULT_FPS, Frame
-from irst_ros.io.label_classes import is_plain
 from irst_ros.io.labels import Labels
+from irst_ros.io.labels.classes import is_plain
 from irst_ros.pipeline import Pipeline
 from irst_ros.tracking.tracks import Detection
 from irst_ros.training.labels import IGNORED_CLASSES

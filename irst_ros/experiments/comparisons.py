@@ -8,8 +8,8 @@ from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS, Score
 from irst_ros.experiments.baselines import BASELINES, detect
 from irst_ros.io.frame import Frame
+from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.sequences import Choices, open_sequence
-from irst_ros.io.truth import required_labels
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import ProgressHook, no_progress, process_all
 from irst_ros.settings import Settings

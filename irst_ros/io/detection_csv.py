@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TextIO
 
 from irst_ros.files import spreadsheet_text
+from irst_ros.io.checksums import Receipt
 from irst_ros.io.frame import Frame
-from irst_ros.io.receipts import Receipt
 from irst_ros.results import Result
 from irst_ros.tracking.report import is_reported
 from irst_ros.tracking.tracks import Track

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.io.checksums import is_unedited, receipt_of
 from irst_ros.io.paths import LABEL_FOLDER, ignore_places, is_sequence, label_places, name_of
-from irst_ros.io.receipts import is_unedited, receipt_of
-from irst_ros.io.video_writer import annotated_name, tag_for
+from irst_ros.io.video.writer import annotated_name, tag_for
 
 
 def result_file(bag: Path) -> Path:

@@ -10,10 +10,10 @@ from pathlib import Path
 from irst_ros.errors import InputError
 from irst_ros.files import contains
 from irst_ros.io.frame_names import numbers_in
-from irst_ros.io.label_sets import SET_FILES
-from irst_ros.io.stream_address import is_address
+from irst_ros.io.labels.layouts import SET_FILES
 from irst_ros.io.tiff_stack import is_stack
-from irst_ros.io.video_writer import annotated_name
+from irst_ros.io.video.address import is_address
+from irst_ros.io.video.writer import annotated_name
 
 logger = logging.getLogger(__name__)
 

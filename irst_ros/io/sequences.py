@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from irst_ros.errors import InputError
-from irst_ros.io.dji_srt import NoTelemetry, srt_beside
-from irst_ros.io.dji_video import DjiVideo
 from irst_ros.io.frame import Sequence
 from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.paths import is_bag
 from irst_ros.io.tiff_stack import TIFF_SUFFIXES, TiffStack
-from irst_ros.io.video import Video
+from irst_ros.io.video.dji_srt import NoTelemetry, srt_beside
+from irst_ros.io.video.dji_video import DjiVideo
+from irst_ros.io.video.file import Video
 from irst_ros.settings import CameraSettings
 
 logger = logging.getLogger(__name__)

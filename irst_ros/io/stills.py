@@ -12,7 +12,7 @@ from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.frame import DEFAULT_FPS, Sequence
 from irst_ros.io.frame_names import frame_numbers, series_of, stamps_in
 from irst_ros.io.image_folder import ImageFolder
-from irst_ros.io.label_sets import find_set_labels
+from irst_ros.io.labels.layouts import find_set_labels
 from irst_ros.io.paths import IMAGE_SUFFIXES, files_in, find_labels, is_bag
 from irst_ros.io.sequences import Choices, open_sequence
 from irst_ros.settings import CameraSettings

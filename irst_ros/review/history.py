@@ -11,7 +11,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.locating.results import Position
 from irst_ros.review.pictures import View, strip_of
-from irst_ros.review.thinning import Thinned
+from irst_ros.review.subsample import Thinned
 from irst_ros.settings import Settings
 from irst_ros.tracking.report import is_reported
 from irst_ros.tracking.tracks import Track, TrackState

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from irst_ros.errors import InputError
+from irst_ros.io.checksums import write_with_receipt
 from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
 from irst_ros.io.paths import reviewed_label_place
-from irst_ros.io.receipts import write_with_receipt
 from irst_ros.review.page import render_page
 from irst_ros.review.recording import Recording
 from irst_ros.review.tables import as_csv, as_geojson, row_of

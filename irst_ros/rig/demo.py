@@ -7,7 +7,7 @@ from typing import Any
 
 from irst_ros.evaluation.scoring import score_sequence
 from irst_ros.io.labels import Label
-from irst_ros.io.video_writer import VideoWriter
+from irst_ros.io.video.writer import VideoWriter
 from irst_ros.rig.live_run import live_node
 from irst_ros.settings import Settings
 from irst_ros.simulation.scenario import Scenario, raw_frames

@@ -15,7 +15,7 @@ from rclpy.node import Node
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.preparation import PreparedFrame
-from irst_ros.io.camera_choice import CameraChoice
+from irst_ros.io.camera_selector import CameraChoice
 from irst_ros.io.frame import Frame
 from irst_ros.io.image_messages import codec_of, pixels_of
 from irst_ros.locating.headers import nanoseconds
@@ -24,12 +24,12 @@ from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
 from irst_ros.ros.camera_geometry import CameraGeometry
 from irst_ros.ros.health import SILENT_SECONDS, Health
-from irst_ros.ros.image_link import LARGE_FRAME_ADVICE, ImageLink
+from irst_ros.ros.image_subscription import LARGE_FRAME_ADVICE, ImageLink
 from irst_ros.ros.outputs import Outputs
 from irst_ros.ros.worker import NewestWorker
 
 if TYPE_CHECKING:
-    from irst_ros.io.video_packets import PacketDecoder
+    from irst_ros.io.video.packets import PacketDecoder
 
 THROTTLE_SECONDS = 10.0
 
@@ -88,7 +88,7 @@ class Activity:
 
     @functools.cached_property
     def _decoder(self) -> "PacketDecoder[_Arrival]":
-        from irst_ros.io.video_packets import PacketDecoder  # FFmpeg takes memory; few need it
+        from irst_ros.io.video.packets import PacketDecoder  # FFmpeg takes memory; few need it
 
         return PacketDecoder()
 

@@ -13,7 +13,7 @@ from irst_ros.alerting import Event
 from irst_ros.arrays import Array
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
-from irst_ros.views.watch import Watch
+from irst_ros.views.monitor import Watch
 
 QOS = QoSProfile(depth=400, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """Deep, since many alerts can start in one frame. A late subscriber can get earlier events."""

@@ -25,7 +25,7 @@ from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Track
 from irst_ros.views.crops import jpeg
 from irst_ros.views.maps import attention_view, heatmap_view
-from irst_ros.views.watch import Watch
+from irst_ros.views.monitor import Watch
 
 TOPICS = {
     "detections": (Detection2DArray, 10),

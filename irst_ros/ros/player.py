@@ -22,8 +22,8 @@ from irst_ros.errors import InputError
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.frame import DEFAULT_FPS
 from irst_ros.io.sequences import open_sequence
-from irst_ros.io.stream_address import StreamAddress, is_address
-from irst_ros.io.video_stream import Stream
+from irst_ros.io.video.address import StreamAddress, is_address
+from irst_ros.io.video.stream import Stream
 from irst_ros.ros.process import ros_process
 from irst_ros.simulation.scenario import Scenario, raw_frames
 

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from irst_ros.detection.architecture import Architecture
 from irst_ros.errors import InputError
-from irst_ros.io.label_classes import class_name, is_plain
+from irst_ros.io.labels.classes import class_name, is_plain
 from irst_ros.tracking.measurements import TARGET
 from irst_ros.training.labels import IGNORED_CLASSES
 from irst_ros.training.recipe import Recipe, read_recipe

@@ -13,8 +13,8 @@ from irst_ros.imaging.blobs import Box, tighten
 from irst_ros.imaging.front_end import FrontEnd, crop_window
 from irst_ros.imaging.motion import MotionEstimator
 from irst_ros.io.frame import Frame, Sequence
-from irst_ros.io.label_classes import is_plain
 from irst_ros.io.labels import Label, Labels
+from irst_ros.io.labels.classes import is_plain
 from irst_ros.settings import InputSettings
 from irst_ros.simulation.scenes import NO_TARGETS, Scene, make_scene, on_8_bit_scale
 from irst_ros.simulation.silhouettes import cut_out

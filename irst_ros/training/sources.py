@@ -6,12 +6,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from irst_ros.io.frame import Sequence
-from irst_ros.io.label_sets import IMAGE_FOLDERS, split_of
 from irst_ros.io.labels import Labels
+from irst_ros.io.labels.layouts import IMAGE_FOLDERS, split_of
+from irst_ros.io.labels.loading import labels_of
 from irst_ros.io.paths import name_of
 from irst_ros.io.sequences import Choices
 from irst_ros.io.stills import Stills, open_footage
-from irst_ros.io.truth import labels_of
 from irst_ros.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY
 from irst_ros.detection.heatmap import Heatmap
-from irst_ros.detection.large import large_candidates
+from irst_ros.detection.large_blobs import large_candidates
 from irst_ros.imaging.conditioning import shrunk
 from irst_ros.imaging.geometry import is_inside
 from irst_ros.simulation.randomness import log_uniform

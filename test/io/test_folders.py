@@ -12,7 +12,7 @@ from irst_ros import InputError
 from irst_ros.imaging.image_files import read_image
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import open_sequence
-from irst_ros.io.video_writer import VideoWriter
+from irst_ros.io.video.writer import VideoWriter
 
 STACK = np.random.default_rng(0).integers(0, 2**16, (5, 12, 20), np.uint16)
 

@@ -7,7 +7,8 @@ import pytest
 from commanding import rows
 from reviewing import collected, track
 
-from irst_ros.io.labels import Label, read_labels
+from irst_ros.io.labels import Label
+from irst_ros.io.labels.text import read_labels
 from irst_ros.locating.results import Position
 from irst_ros.review.outputs import write_outputs
 from irst_ros.settings import Settings

@@ -13,7 +13,7 @@ from reviewing import IMAGE, collected, track
 from irst_ros import InputError
 from irst_ros.locating.results import Position
 from irst_ros.review.outputs import prepare_outputs, write_outputs
-from irst_ros.review.thinning import Thinned
+from irst_ros.review.subsample import Thinned
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import TrackState
 

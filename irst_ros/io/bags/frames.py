@@ -13,11 +13,11 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.bags.recording import Recording
 from irst_ros.io.bags.salvage import Record
-from irst_ros.io.camera_choice import CameraChoice
+from irst_ros.io.camera_selector import CameraChoice
 from irst_ros.io.frame import DEFAULT_FPS, Frame
 from irst_ros.io.image_messages import codec_of, pixels_of
 from irst_ros.io.topics import base_topic, camera_info_topic, same_topic
-from irst_ros.io.video_packets import PacketDecoder
+from irst_ros.io.video.packets import PacketDecoder
 from irst_ros.locating.headers import camera_frame, nanoseconds
 from irst_ros.locating.locator import KEPT_FIXES, Locator, Viewpoint
 from irst_ros.locating.transform_tree import TransformTree

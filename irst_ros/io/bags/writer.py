@@ -12,9 +12,9 @@ from rosbags.typesys.store import Typestore
 
 from irst_ros.alerting import Event
 from irst_ros.io.bags.recording import shipped_types
+from irst_ros.io.checksums import Receipt
 from irst_ros.io.frame import Frame
 from irst_ros.io.overwriting import refuse_replacing, result_file
-from irst_ros.io.receipts import Receipt
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
 from irst_ros.settings import Settings

@@ -12,8 +12,8 @@ from irst_ros import InputError
 from irst_ros.imaging.intensity import to_intensity
 from irst_ros.io.image_messages import codec_of
 from irst_ros.io.sequences import open_sequence
-from irst_ros.io.video_packets import PacketDecoder
-from irst_ros.io.video_writer import VideoWriter
+from irst_ros.io.video.packets import PacketDecoder
+from irst_ros.io.video.writer import VideoWriter
 
 QUIET_H265 = {"x265-params": "log-level=none:pools=none:keyint=10"}
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from irst_ros.io.dji_srt import Telemetry
 from irst_ros.io.frame import Frame
-from irst_ros.io.video import Video
+from irst_ros.io.video.dji_srt import Telemetry
+from irst_ros.io.video.file import Video
 from irst_ros.locating.camera import CameraModel
 
 logger = logging.getLogger(__name__)

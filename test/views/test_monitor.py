@@ -8,7 +8,7 @@ from rosbags.highlevel import AnyReader
 from irst_ros import Result, Settings, Status, Track, TrackState
 from irst_ros.cli.outputs import open_outputs
 from irst_ros.io.frame import Frame
-from irst_ros.views.watch import Watch
+from irst_ros.views.monitor import Watch
 
 
 def view(number, state):

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irst_ros import InputError
-from irst_ros.io.labels import Label, read_labels
+from irst_ros.io.labels import Label
+from irst_ros.io.labels.text import read_labels
 
 
 @pytest.fixture(scope="module")

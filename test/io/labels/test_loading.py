@@ -9,9 +9,9 @@ from filming import ramps, write_video
 
 from irst_ros import InputError
 from irst_ros.io.labels import Label
+from irst_ros.io.labels.loading import labels_of, required_labels
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import Choices, open_sequence
-from irst_ros.io.truth import labels_of, required_labels
 
 # A box of 4×2 pixels from column 10 and row 20, in the second image, which is called 8.
 CSV = "frame,x,y,w,h\n8,11.5,20.5,4,2\n"

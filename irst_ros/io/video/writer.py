@@ -12,7 +12,7 @@ import cv2
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.timeline import Timeline
-from irst_ros.io.video import open_video
+from irst_ros.io.video.file import open_video
 
 # An MP4 is written in fragments of half a second, and gets its usual index when it is closed.
 MP4 = {"movflags": "hybrid_fragmented", "frag_duration": "500000"}

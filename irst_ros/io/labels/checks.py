@@ -6,8 +6,8 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.io.frame import Sequence
-from irst_ros.io.label_sets import is_coco
 from irst_ros.io.labels import Label, Labels
+from irst_ros.io.labels.layouts import is_coco
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@ import pytest
 from filming import ramps, write_video
 
 from irst_ros import InputError
-from irst_ros.io.dji_srt import NoTelemetry, Telemetry
 from irst_ros.io.sequences import open_sequence
+from irst_ros.io.video.dji_srt import NoTelemetry, Telemetry
 from irst_ros.settings import CameraSettings
 
 M30T = (

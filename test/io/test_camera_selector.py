@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from irst_ros import InputError
-from irst_ros.io.camera_choice import CameraChoice
+from irst_ros.io.camera_selector import CameraChoice
 
 IMAGE = SimpleNamespace(header=SimpleNamespace(frame_id="cam"), width=64, height=48)
 

@@ -9,10 +9,10 @@ from filming import ramps, write_video
 
 from irst_ros import InputError
 from irst_ros.io.labels import UNLABELLED, Label
+from irst_ros.io.labels.loading import labels_of, required_labels
 from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import Choices
 from irst_ros.io.stills import Stills, open_footage
-from irst_ros.io.truth import labels_of, required_labels
 
 # A box of 8×4 pixels from column 12 and row 20, in the second of two 64×32 images.
 DEER = Label(15.5, 21.5, 8, 4, kind="roe_deer")

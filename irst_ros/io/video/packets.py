@@ -9,7 +9,7 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.intensity import MAX_PIXELS
 from irst_ros.io.image_messages import codec_of
-from irst_ros.io.video_pixels import VideoPixels
+from irst_ros.io.video.pixels import VideoPixels
 
 Tag = TypeVar("Tag")
 

@@ -6,9 +6,10 @@ from irst_ros.errors import InputError
 from irst_ros.files import contains, read_text, read_yaml
 from irst_ros.imaging.image_files import read_image
 from irst_ros.io.image_folder import ImageFolder
-from irst_ros.io.label_classes import class_name
-from irst_ros.io.label_sets import set_folders, text_files
-from irst_ros.io.labels import Label, Labels, number_in_cell
+from irst_ros.io.labels import Label, Labels
+from irst_ros.io.labels.classes import class_name
+from irst_ros.io.labels.layouts import set_folders, text_files
+from irst_ros.io.labels.text import number_in_cell
 
 NAME_LISTS = ("*.names", "classes.txt", "_darknet.labels")
 LARGEST_FRACTION = 1.5

@@ -5,18 +5,19 @@ from pathlib import Path
 
 from irst_ros.errors import InputError
 from irst_ros.files import contains
-from irst_ros.io.anti_uav import read_anti_uav
-from irst_ros.io.coco import read_coco
 from irst_ros.io.detection_csv import has_result_columns
 from irst_ros.io.frame import Sequence
 from irst_ros.io.image_folder import ImageFolder
-from irst_ros.io.label_checks import check_coordinates, check_frames, refuse_other_formats
-from irst_ros.io.label_sets import find_set_labels
-from irst_ros.io.labels import Labels, read_labels
-from irst_ros.io.masks import read_masks
+from irst_ros.io.labels import Labels
+from irst_ros.io.labels.anti_uav import read_anti_uav
+from irst_ros.io.labels.checks import check_coordinates, check_frames, refuse_other_formats
+from irst_ros.io.labels.coco import read_coco
+from irst_ros.io.labels.layouts import find_set_labels
+from irst_ros.io.labels.masks import read_masks
+from irst_ros.io.labels.text import read_labels
+from irst_ros.io.labels.yolo import read_yolo
 from irst_ros.io.paths import find_labels, ignore_places, is_bag, name_of
 from irst_ros.io.sequences import Choices
-from irst_ros.io.yolo import read_yolo
 
 logger = logging.getLogger(__name__)
 

@@ -13,9 +13,9 @@ import av
 
 from irst_ros.errors import InputError
 from irst_ros.io.frame import DEFAULT_FPS, Frame
-from irst_ros.io.stream_address import StreamAddress
-from irst_ros.io.video import LENIENT
-from irst_ros.io.video_pixels import VideoPixels
+from irst_ros.io.video.address import StreamAddress
+from irst_ros.io.video.file import LENIENT
+from irst_ros.io.video.pixels import VideoPixels
 
 logger = logging.getLogger(__name__)
 

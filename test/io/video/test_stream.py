@@ -9,8 +9,8 @@ from streaming import FPS, PASSWORD, RtspCamera, needs_server, wait_for
 
 from irst_ros import InputError
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.stream_address import StreamAddress
-from irst_ros.io.video_stream import Stream
+from irst_ros.io.video.address import StreamAddress
+from irst_ros.io.video.stream import Stream
 
 
 @pytest.mark.parametrize(

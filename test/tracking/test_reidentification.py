@@ -4,7 +4,7 @@ import numpy as np
 
 from irst_ros import Track, TrackState
 from irst_ros.locating.results import Position
-from irst_ros.tracking.recognition import Recognition
+from irst_ros.tracking.reidentification import Recognition
 
 TENTATIVE, CONFIRMED, COASTING, LOST = TrackState
 

@@ -11,7 +11,7 @@ import numpy as np
 from irst_ros.errors import InputError
 from irst_ros.imaging.intensity import check_size
 from irst_ros.io.frame import DEFAULT_FPS, Frame
-from irst_ros.io.video_pixels import VideoPixels
+from irst_ros.io.video.pixels import VideoPixels
 
 logger = logging.getLogger(__name__)
 

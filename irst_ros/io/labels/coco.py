@@ -12,8 +12,8 @@ from irst_ros.imaging.image_files import read_image
 from irst_ros.io.frame import Sequence
 from irst_ros.io.frame_names import numbers_in
 from irst_ros.io.image_folder import ImageFolder
-from irst_ros.io.label_classes import IGNORE, class_name
 from irst_ros.io.labels import UNLABELLED, Label, Labels
+from irst_ros.io.labels.classes import IGNORE, class_name
 from irst_ros.io.paths import listed
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from irst_ros.detection.crops import BATCH
-from irst_ros.detection.verdict_cache import HOLD_SECONDS, VerdictCache
+from irst_ros.detection.verifier_cache import HOLD_SECONDS, VerdictCache
 
 COUNT = 3 * BATCH
 CANDIDATES = np.array([(20.0 * k, 50, 4, 4, 1, 0) for k in range(COUNT)])

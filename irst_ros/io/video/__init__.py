@@ -1,0 +1,1 @@
+"""Video files, RTSP streams and encoded topics, read and written with PyAV."""
