@@ -3,8 +3,8 @@
 import math
 
 NOMINAL_INTERVAL = 1 / 30
-LONGEST_STEP_BACK = 1.0
-LONGEST_GAP = 5.0
+MAX_STEP_BACK = 1.0
+MAX_GAP = 5.0
 
 
 class Clock:
@@ -20,9 +20,9 @@ class Clock:
         if not self._ticks:
             return False
         looped = stamp == self._first < self._latest
-        longest_gap = max(LONGEST_GAP, 4 * self.usual_interval)
+        max_gap = max(MAX_GAP, 4 * self.usual_interval)
         # Zero is a missing stamp.
-        far = stamp != 0 and not -LONGEST_STEP_BACK <= stamp - self._latest <= longest_gap
+        far = stamp != 0 and not -MAX_STEP_BACK <= stamp - self._latest <= max_gap
         return looped or (far and math.isfinite(stamp) and self._ticks > 1)
 
     def tick(self, stamp: float) -> float:

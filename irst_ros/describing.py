@@ -19,15 +19,15 @@ from irst_ros.tracking.tracks import Track, TrackState
 def tracks_of(
     hypotheses: list[Hypothesis], rois: list[Roi], picture: Picture, settings: Settings
 ) -> list[Track]:
-    sought, tracks = {roi.track_id: roi for roi in rois}, []
+    searched, tracks = {roi.track_id: roi for roi in rois}, []
     left, top = picture.origin.tolist()
     # The front end has turned a black-hot picture over.
     sign = -1 if settings.input.polarity == "cold" else 1
     for hypothesis in hypotheses:
-        roi = sought.get(hypothesis.id) or hypothesis.roi()
+        roi = searched.get(hypothesis.id) or hypothesis.roi()
         (x, y), cell, *_ = region_around(roi.x, roi.y, roi.size)
         square = float(x), float(y), (2 * REACH + 1) * cell
-        is_seen = not hypothesis.unseen and hypothesis.state != TrackState.LOST
+        is_seen = not hypothesis.time_since_update and hypothesis.state != TrackState.LOST
         intensity = sign * _peak(picture, hypothesis.latest) if is_seen else None
         temperature = settings.temperature.celsius(intensity)
         tracks.append(to_track(hypothesis, left, top, square, intensity, temperature))

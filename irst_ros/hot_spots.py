@@ -10,27 +10,27 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.blobs import Box, rim_of, signal_to_clutter
+from irst_ros.imaging.blobs import Box, border_of, signal_to_clutter
 from irst_ros.imaging.front_end import Picture
 from irst_ros.settings import HOT_SPOT, Settings
 from irst_ros.tracking.measurements import TARGET, Measurement, position_variance
 
 LOG_ODDS = 8.0
-MOST_REGIONS = 64
-WIDEST = 0.25
+MAX_REGIONS = 64
+MAX_WIDTH_SHARE = 0.25
 """Of the picture's shorter side. A wider region is part of the scene."""
-LEAD = 0.05
+MIN_LEAD = 0.05
 """By this share of the needed contrast, a spot must also exceed all the rest of the scene."""
-PLAINLY = 10.0
+CERTAIN_FACTOR = 10.0
 """So many times the needed contrast is enough even among others, as in a field of embers."""
-KEEPING = 0.6
+TRACKED_FACTOR = 0.6
 """A tracked spot needs only this share of the contrast, since the view around it changes."""
 POINT_PIXELS = 6
 """The optics dim a spot below this size. A wider region needs up to twice the contrast."""
 SMALL_PIXELS = 16
-LEAST_SPILL = 0.1
+MIN_SPILL = 0.1
 """Light spills into the next pixels. A defect's value does not."""
-LEAST_COUNTS = 8.0
+MIN_COUNTS = 8.0
 """The least range of a scene in whole counts. Compression leaves steps in a flat picture."""
 HIDDEN = -1e30
 Expected = tuple[float, float, float]
@@ -49,7 +49,7 @@ class _Levels(NamedTuple):
     low: float
     middle: float
     high: float
-    least_range: float
+    min_range: float
 
     @classmethod
     def of(cls, picture: Picture) -> "_Levels":
@@ -59,11 +59,11 @@ class _Levels(NamedTuple):
             sample = sample[seen]
         is_whole = np.mean(sample == np.rint(sample)) > 0.9
         low, middle, high = np.percentile(sample, (0.1, 50, 93)).tolist()
-        return cls(low, middle, high, max(LEAST_COUNTS * float(is_whole), 8 * picture.level))
+        return cls(low, middle, high, max(MIN_COUNTS * float(is_whole), 8 * picture.level))
 
     def range_up_to(self, top: float) -> float:
         """A cold sky or a lake widens it only so far."""
-        return max(min(top - self.low, 3 * (top - self.middle)), self.least_range)
+        return max(min(top - self.low, 3 * (top - self.middle)), self.min_range)
 
 
 class HotSpots:
@@ -96,7 +96,10 @@ class HotSpots:
                 # A learnt class says more than "hot" does.
                 kind = HOT_SPOT if same[-1].kind == TARGET else same[-1].kind
                 spot = replace(
-                    spot, kind=kind, likeness=same[-1].likeness, scenery=same[-1].scenery
+                    spot,
+                    kind=kind,
+                    similarity=same[-1].similarity,
+                    background_flow=same[-1].background_flow,
                 )
             spots.append(replace(spot, signal_to_clutter=signal_to_clutter(picture.intensity, box)))
         return found + spots
@@ -125,14 +128,16 @@ def hot_boxes(picture: Picture, settings: Settings, tracked: Sequence[Expected] 
             math.dist((x, y), at) < 3 + size / 2 and max(width, height) < 3 + 1.5 * size
             for *at, size in tracked
         )
-        least = settings.detector.hot_spot_contrast * (KEEPING if is_tracked else 1)
-        least *= min(max(math.sqrt(max(width, height) / POINT_PIXELS), 1), 2)
-        needed = least * levels.range_up_to(top)
-        stands_out = region.contrast >= needed and region.peak - top >= LEAD * needed
-        return stands_out or region.contrast >= PLAINLY * least * levels.range_up_to(levels.high)
+        minimum = settings.detector.hot_spot_contrast * (TRACKED_FACTOR if is_tracked else 1)
+        minimum *= min(max(math.sqrt(max(width, height) / POINT_PIXELS), 1), 2)
+        needed = minimum * levels.range_up_to(top)
+        stands_out = region.contrast >= needed and region.peak - top >= MIN_LEAD * needed
+        return stands_out or region.contrast >= CERTAIN_FACTOR * minimum * levels.range_up_to(
+            levels.high
+        )
 
     # Take regions off the top until one is plainly part of the scene.
-    regions, widest = [], WIDEST * min(work.shape)
+    regions, widest = [], MAX_WIDTH_SHARE * min(work.shape)
     for region in _regions(work, picture.intensity, levels):
         if max(region.box[2:]) > widest or not is_hot(region, levels.high):
             top = region.peak
@@ -150,7 +155,7 @@ def _regions(
     work: Array, intensity: Array, levels: _Levels, limit: float | None = None
 ) -> Iterator[_Region]:
     """From the hottest down. Each is hidden in `work`, with its halo."""
-    for _ in range(MOST_REGIONS):
+    for _ in range(MAX_REGIONS):
         _, peak, _, (column, row) = cv2.minMaxLoc(work)
         if peak < (np.nextafter(levels.high, math.inf) if limit is None else limit):
             return
@@ -159,7 +164,7 @@ def _regions(
             continue
         level = peak - 0.3 * (peak - levels.middle) if limit is None else limit
         _, window = _above(work, column, row, level, margin=1)
-        base = float(np.median(rim_of(intensity[window])))
+        base = float(np.median(border_of(intensity[window])))
         level = (peak + base) / 2 if limit is None else limit
         inside, window = _above(work, column, row, min(level, peak), margin=1.5)
         rows, columns = np.nonzero(inside)
@@ -181,7 +186,7 @@ def _is_defect(intensity: Array, column: int, row: int, middle: float) -> bool:
         for k in (1, 2)
     )
     peak, second, base = intensity[row, column], np.sort(near, None)[-2:][0], np.median(around)
-    return bool(second - base < LEAST_SPILL * (peak - base) and peak - second > (peak - middle) / 2)
+    return bool(second - base < MIN_SPILL * (peak - base) and peak - second > (peak - middle) / 2)
 
 
 def _above(

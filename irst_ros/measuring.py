@@ -12,7 +12,7 @@ from irst_ros.appearance.response import Response
 from irst_ros.arrays import Array
 from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY
 from irst_ros.detection.detector import Detector
-from irst_ros.detection.fusion import COLD_PRIOR, Verdicts, doubt_faint
+from irst_ros.detection.fusion import COLD_PRIOR, ScoredCandidates, penalise_low_contrast
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.still_objects import LIKELY, merged
 from irst_ros.errors import InputError
@@ -23,15 +23,15 @@ from irst_ros.tracking.constants import WIDE_PIXELS
 from irst_ros.tracking.kalman import log_density
 from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Step, position_variance
 
-EVEN_MATCH = -2.0
+NEUTRAL_MATCH = -2.0
 """A response of this is as common on a faint target as on clutter."""
-UNJUDGED, HOPELESS, UNSURE = -12.0, -4.5, -1.5
+UNSCORED, MIN_LOG_ODDS, MIN_BOX_LOG_ODDS = -12.0, -4.5, -1.5
 """The detector's log-odds: with the detector off, not worth keeping, and too low to give a box."""
-LEAST_PROMINENCE = 7.0
+MIN_PROMINENCE = 7.0
 """Noise alone reaches 6."""
-DOUBTFUL_MATCH, DISTANT_MATCH = -1.0, 1.5
+POOR_MATCH, REACQUIRE_MATCH = -1.0, 1.5
 """Below the first, a locked target is sought everywhere, where it must reach the second."""
-SURE = 2.0
+CLEAR_LOG_ODDS = 2.0
 SOFT_PIXELS = 6.0
 NO_CANDIDATES = np.empty((0, 6))
 
@@ -58,7 +58,7 @@ class Measurer:
         self, picture: Picture, step: Step, heatmap: Heatmap | None, rois: Sequence[Roi]
     ) -> list[Measurement]:
         peaks = NO_CANDIDATES if heatmap is None else self._detector.candidates(picture)
-        objects = Verdicts.none() if heatmap is None else self._detector.still_objects.found
+        objects = ScoredCandidates.none() if heatmap is None else self._detector.still_objects.found
         expected = np.array([(roi.x, roi.y) for roi in rois])
         is_clear = np.array([roi.is_clear for roi in rois], bool)
         covered = is_clear & _covered(rois, expected, peaks[peaks[:, LOGIT] > -1])
@@ -68,43 +68,52 @@ class Measurer:
         if self._memory is not None:
             self._memory.advance(step)
             self._responses = self._memory.search(picture.conditioned, rois, found)
-        asking = [roi for roi in rois if roi.track_id not in found or roi.is_locked]
-        places = np.array([self._best_place(picture, roi, peaks) for roi in asking]).reshape(-1, 2)
-        extra = ~_covered(asking, places, peaks) & picture.shows(places)
-        sought = [
-            (*place, roi.width, roi.height, roi.sign, UNJUDGED)
-            for roi, place in itertools.compress(zip(asking, places.tolist(), strict=True), extra)
+        searching = [roi for roi in rois if roi.track_id not in found or roi.is_locked]
+        places = np.array([self._best_place(picture, roi, peaks) for roi in searching]).reshape(
+            -1, 2
+        )
+        extra = ~_covered(searching, places, peaks) & picture.shows(places)
+        searched = [
+            (*place, roi.width, roi.height, roi.sign, UNSCORED)
+            for roi, place in itertools.compress(
+                zip(searching, places.tolist(), strict=True), extra
+            )
         ]
-        candidates = np.vstack([peaks, *sought])
-        covers = _covers(asking, places, candidates)
-        verdicts = (
-            Verdicts.unverified(candidates, candidates[:, LOGIT])
+        candidates = np.vstack([peaks, *searched])
+        covers = _covers(searching, places, candidates)
+        scored = (
+            ScoredCandidates.unverified(candidates, candidates[:, LOGIT])
             if heatmap is None
             else self._detector.verify(picture, heatmap, candidates, np.asarray(covers.any(0)))
         )
         if heatmap is not None and self._detector.architecture.has_verifier:
-            _trust_cold(rois, dict(zip(asking, places, strict=True)), verdicts.rows)
-        for roi, place, near in zip(asking, places, covers, strict=True):
-            self._fall_back_on_appearance(picture, roi, place, near, verdicts.rows)
-        verdicts = verdicts.only(self._detector.one_per_target(picture, verdicts.rows))
-        rows, reasons, kinds = merged(verdicts, objects)
-        likeness: list[dict[int, float]] = [{} for _ in rows]
+            _cancel_cold_prior(rois, dict(zip(searching, places, strict=True)), scored.rows)
+        for roi, place, near in zip(searching, places, covers, strict=True):
+            self._fall_back_on_appearance(picture, roi, place, near, scored.rows)
+        scored = scored.only(self._detector.one_per_target(picture, scored.rows))
+        rows, cues, kinds = merged(scored, objects)
+        similarity: list[dict[int, float]] = [{} for _ in rows]
         for roi in rois:
             if (response := self._responses.get(roi.track_id)) is not None:
                 # A template that matches everywhere, as an empty one does, shows nothing.
-                even = max(EVEN_MATCH, float(np.median(response.logits)) + 2)
+                even = max(NEUTRAL_MATCH, float(np.median(response.logits)) + 2)
                 logits = response.at(rows[:, XY], -math.inf) - even
                 for index in np.flatnonzero(np.isfinite(logits)).tolist():
-                    likeness[index][roi.serial] = float(logits[index])
-        scenery = (
-            np.zeros(len(rows)) if heatmap is None else self._detector.scenery_velocities(rows)
+                    similarity[index][roi.serial] = float(logits[index])
+        background_flow = (
+            np.zeros(len(rows)) if heatmap is None else self._detector.background_flow(rows)
         )
         return [
             self._measurement(
-                picture, rows[k].tolist(), kinds[k], likeness[k], scenery[k], *reasons[k].tolist()
+                picture,
+                rows[k].tolist(),
+                kinds[k],
+                similarity[k],
+                background_flow[k],
+                *cues[k].tolist(),
             )
             for k in range(len(rows))
-            if rows[k, LOGIT] > HOPELESS or max(likeness[k].values(), default=0) > 0
+            if rows[k, LOGIT] > MIN_LOG_ODDS or max(similarity[k].values(), default=0) > 0
         ]
 
     def remember(
@@ -122,7 +131,7 @@ class Measurer:
                 response := self._responses.get(roi.track_id)
             ):
                 self._memory.refresh(
-                    picture.conditioned, roi, response, found, found.log_odds > SURE
+                    picture.conditioned, roi, response, found, found.log_odds > CLEAR_LOG_ODDS
                 )
         self._memory.learn(picture.conditioned, after)
         places = {roi.track_id: np.array([roi.x, roi.y]) for roi in after}
@@ -144,17 +153,17 @@ class Measurer:
             (prominence(picture.intensity, box, sign, picture.level), sign)
             for sign, box in boxes.items()
         )
-        if strength < LEAST_PROMINENCE:
+        if strength < MIN_PROMINENCE:
             raise InputError(f"{refusal}: nothing there stands out from its surroundings")
-        return self._measurement(picture, [*boxes[sign], sign, UNJUDGED], TARGET, {})
+        return self._measurement(picture, [*boxes[sign], sign, UNSCORED], TARGET, {})
 
     def _best_place(self, picture: Picture, roi: Roi, peaks: Array) -> tuple[float, float]:
         if self._memory is None or (response := self._responses.get(roi.track_id)) is None:
             return roi.x, roi.y
-        if roi.is_locked and (roi.is_missing or response.logits.max() < DOUBTFUL_MATCH):
+        if roi.is_locked and (roi.is_missing or response.logits.max() < POOR_MATCH):
             others = self._memory.search_everywhere(picture.conditioned, roi, peaks[:8, XY])
             best = max(others, key=lambda other: other.logits.max(), default=response)
-            if best.logits.max() > max(response.logits.max() + 1, DISTANT_MATCH):
+            if best.logits.max() > max(response.logits.max() + 1, REACQUIRE_MATCH):
                 self._responses[roi.track_id] = best
                 return best.peak(0.0)
         xs, ys = response.grid()
@@ -166,11 +175,15 @@ class Measurer:
     ) -> None:
         """Where the detector is too unsure to give a box, the attention tracker gives it."""
         response = self._responses.get(roi.track_id)
-        near = near & (rows[:, LOGIT] < UNSURE)
-        if roi.size >= WIDE_PIXELS and response and response.at(place[None], 0)[0] > EVEN_MATCH:
+        near = near & (rows[:, LOGIT] < MIN_BOX_LOG_ODDS)
+        if roi.size >= WIDE_PIXELS and response and response.at(place[None], 0)[0] > NEUTRAL_MATCH:
             # The detector's boxes around a wide target soon take in the clutter behind it.
             is_inside = (np.abs(rows[:, XY] - place) < roi.size / 2).all(1)
-            near |= is_inside & (3 * rows[:, SIZE].max(1) > roi.size) & (rows[:, LOGIT] < SURE)
+            near |= (
+                is_inside
+                & (3 * rows[:, SIZE].max(1) > roi.size)
+                & (rows[:, LOGIT] < CLEAR_LOG_ODDS)
+            )
         if not near.any():
             return
         rows[near, 2:5] = roi.width, roi.height, roi.sign
@@ -182,10 +195,10 @@ class Measurer:
         picture: Picture,
         row: list[float],
         kind: str,
-        likeness: dict[int, float],
-        scenery: Array | float = 0.0,
-        moving: float = UNJUDGED,
-        flyer: float = UNJUDGED,
+        similarity: dict[int, float],
+        background_flow: Array | float = 0.0,
+        moving: float = UNSCORED,
+        airborne: float = UNSCORED,
     ) -> Measurement:
         x, y, width, height, sign, log_odds = row
         if (size := max(width, height)) > SOFT_PIXELS and log_odds > 0 and kind == TARGET:
@@ -199,7 +212,7 @@ class Measurer:
                 width, height = across, down
         contrast, clutter = contrast_and_clutter(picture.intensity, (x, y, width, height))
         if picture.is_8_bit and kind == TARGET:
-            log_odds = doubt_faint(log_odds, moving, contrast)
+            log_odds = penalise_low_contrast(log_odds, moving, contrast)
         return Measurement(
             next(self._serials),
             x,
@@ -211,17 +224,17 @@ class Measurer:
             log_odds,
             kind,
             contrast / clutter,
-            likeness,
-            scenery,
-            flyer > 0,
+            similarity,
+            background_flow,
+            airborne > 0,
         )
 
 
-def _trust_cold(rois: Sequence[Roi], places: dict[Roi, Array], rows: Array) -> None:
+def _cancel_cold_prior(rois: Sequence[Roi], places: dict[Roi, Array], rows: Array) -> None:
     """That cold targets are rare says nothing against the next measurement of a proven one."""
     if cold := [roi for roi in rois if roi.sign < 0 and roi.is_confirmed]:
         covers = _covers(cold, np.array([places.get(roi, (roi.x, roi.y)) for roi in cold]), rows)
-        rows[:, LOGIT] += COLD_PRIOR * (covers.T * [roi.provenness for roi in cold]).max(1)
+        rows[:, LOGIT] += COLD_PRIOR * (covers.T * [roi.maturity for roi in cold]).max(1)
 
 
 def _covers(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:

@@ -20,13 +20,13 @@ from irst_ros.results import Result, Status
 from irst_ros.settings import HOT_SPOT, Settings, is_live
 from irst_ros.tracking.lock import RecentFrames
 from irst_ros.tracking.measurements import Measurement, Scan, Step
-from irst_ros.tracking.reidentification import Recognition
+from irst_ros.tracking.reidentification import Reidentifier
 from irst_ros.tracking.report import is_reported, to_detection
 from irst_ros.tracking.score import ScoreModel
 from irst_ros.tracking.tracker import Tracker
 from irst_ros.tracking.tracks import TrackState
 
-LONGEST_SHUTTER = 1.0
+MAX_SHUTTER_SECONDS = 1.0
 
 
 class Pipeline:
@@ -40,11 +40,11 @@ class Pipeline:
         self.settings = settings or Settings()
         self._preparation = Preparation(self.settings)
         self._detector = Detector(
-            self.settings.detector.learnt_only(), self.settings.input.polarity
+            self.settings.detector.trained_only(), self.settings.input.polarity
         )
         self._measurer = Measurer(self.settings, self._detector)
         self._tracker = self.new_tracker(self.settings)
-        self._hot_spots, self._recognition = HotSpots(), Recognition(self._tracker.new_id)
+        self._hot_spots, self._reidentifier = HotSpots(), Reidentifier(self._tracker.new_id)
         self._between_frames = threading.Lock()
         self._picture: Picture | None = None
         self._recent, self._seconds = RecentFrames(), 0.0
@@ -110,7 +110,7 @@ class Pipeline:
             (track_id, x, y), self._early_lock = self._early_lock, None
             self._lock_new(picture, track_id, *(np.array([x, y]) - picture.origin))
             hypotheses = [*(t for t in hypotheses if t.state == TrackState.LOST), *tracker.tracks]
-        taken = {t.id: t.latest for t in tracker.tracks if not (t.unseen or t.is_shared)}
+        taken = {t.id: t.latest for t in tracker.tracks if not (t.time_since_update or t.is_shared)}
         self._measurer.remember(picture, rois, [t.roi() for t in tracker.tracks], taken)
         tracks = tracks_of(hypotheses, rois, picture, self.settings)
         status = Status.RUNNING
@@ -146,7 +146,7 @@ class Pipeline:
 
     def _repeated(self, frame: PreparedFrame) -> Result:
         """The same picture is no new evidence. Once it has frozen, nothing can be seen in it."""
-        if frame.interval <= LONGEST_SHUTTER:
+        if frame.interval <= MAX_SHUTTER_SECONDS:
             tracks = [track for track in self._last.tracks if track.state != TrackState.LOST]
             return replace(self._last, tracks=tracks, scan=None)
         self._tracker.end_all()
@@ -160,13 +160,13 @@ class Pipeline:
             camera = None
         if camera is not None:
             tracks = located(tracks, camera, frame.pose, self.settings.ground)
-        tracks = self._recognition.update(tracks, 0.0 if frame.is_repeat else frame.interval)
+        tracks = self._reidentifier.update(tracks, 0.0 if frame.is_repeat else frame.interval)
         return replace(
             result,
             detections=[to_detection(track) for track in tracks if is_reported(track)],
             tracks=tracks,
             has_bearings=camera is not None,
-            places=self._recognition.places(),
+            places=self._reidentifier.places(),
         )
 
     def lock(
@@ -185,7 +185,7 @@ class Pipeline:
         with self._between_frames:
             if (mode := self.settings.tracker.mode) not in ("fused", "attention"):
                 raise InputError(f"tracker.mode '{mode}' has no attention tracker to lock with")
-            if not (track_id := self._recognition.own_id(track_id)):
+            if not (track_id := self._reidentifier.own_id(track_id)):
                 if x is None or y is None:
                     raise InputError("a lock needs a pixel's x and y, or a track id")
                 if not (math.isfinite(x) and math.isfinite(y) and min(x, y) >= -0.5):
@@ -201,7 +201,7 @@ class Pipeline:
             self._tracker.lock(track_id)
             assert self._picture is not None
             self._measurer.remember(self._picture, [], [t.roi() for t in self._tracker.tracks], {})
-            return self._recognition.public_id(track_id)
+            return self._reidentifier.public_id(track_id)
 
     def _lock_new(self, picture: Picture, track_id: int, x: float, y: float) -> None:
         """Begin a track. One that began in this very frame, on the same object, gives way."""
@@ -226,7 +226,7 @@ class Pipeline:
         with self._between_frames:
             self._preparation.reset()
             self._tracker.end_all()
-            self._recognition.forget()
+            self._reidentifier.forget()
             self._picture = self._early_lock = None
 
     def retune(self, settings: Settings) -> None:
@@ -243,5 +243,5 @@ class Pipeline:
 def _step_of(frame: PreparedFrame) -> Step:
     motion, shape = frame.motion, frame.picture.conditioned.shape
     return Step(
-        frame.interval, np.linalg.inv(motion.to_previous), motion.error, motion.doubt, shape
+        frame.interval, np.linalg.inv(motion.to_previous), motion.error, motion.uncertainty, shape
     )

@@ -8,7 +8,7 @@ from irst_ros.errors import InputError
 PIXELS, ANGLES, GROUND, LATLON = "pixels", "angles", "ground", "latlon"
 LIMITS = {PIXELS: (1e6, 1e6), ANGLES: (360, 90), GROUND: (1e8, 1e8), LATLON: (90, 360)}
 """The largest magnitude of each coordinate."""
-MOST_ZONES, MOST_CORNERS = 100, 1000
+MAX_ZONES, MAX_CORNERS = 100, 1000
 EXAMPLE = "roofs pixels 0,300 640,280 640,512 0,512"
 
 _SPACE = re.compile(rf"\b({'|'.join(LIMITS)})\b", re.IGNORECASE)
@@ -58,8 +58,8 @@ def _corners(text: str) -> list[tuple[float, float]]:
 def _polygon(corners: list[tuple[float, float]], space: str) -> tuple[tuple[float, float], ...]:
     import shapely  # not at the top: every command reads the settings, and few have zones
 
-    if not 2 <= len(corners) <= MOST_CORNERS:
-        raise InputError(f"needs 2 to {MOST_CORNERS} corners, and has {len(corners)}")
+    if not 2 <= len(corners) <= MAX_CORNERS:
+        raise InputError(f"needs 2 to {MAX_CORNERS} corners, and has {len(corners)}")
     across, along = LIMITS[space]
     for x, y in corners:
         if not (abs(x) <= across and abs(y) <= along):

@@ -17,7 +17,7 @@ def test_the_shipped_parameter_file_holds_the_defaults():
     [
         "detector: {threshold: 0.637}",
         "detector.threshold: 0.637",
-        "alerts:\n  # least_age: 2\nzones:\ndetector.threshold: 0.637",
+        "alerts:\n  # min_age: 2\nzones:\ndetector.threshold: 0.637",
         "/**:\n  ros__parameters:\nirst: {ros__parameters: {detector.threshold: 0.637}}",
         "/irst: {ros__parameters: {start_type_description_service: true,"  # from ros2 param dump
         " qos_overrides: {/clock: {depth: 1}}, detector.threshold: 0.637}}",
@@ -47,7 +47,7 @@ def test_a_file_in_another_encoding_is_told_to_save_as_utf_8(tmp_path):
         ("detector: {threshold: 70}", "detector.threshold: Input should be less than 1"),
         ("detector: {threshold: [", "expected"),
         ("alerts: {classes: [drone]}", "'drone', which is neither 'target'"),
-        ("alerts: true", "'alerts' is a section, not a setting; its settings are alerts.least_age"),
+        ("alerts: true", "'alerts' is a section, not a setting; its settings are alerts.min_age"),
         ("tracker: {max_tracks: 9}\ntracker: {mode: none}", "line 2 repeats the section 'tracker'"),
         ("detector: {window: }", "detector.window cannot be None"),
         ("detector:\n\tthreshold: 0.8", "line 2 is not valid YAML"),
@@ -60,6 +60,17 @@ def test_errors_name_the_file_and_the_cause(tmp_path, text, cause):
     (path := tmp_path / "s.yaml").write_text(text)
     with pytest.raises(InputError, match=rf"(?s)s\.yaml: .*{cause}"):
         load_settings(path)
+
+
+def test_renamed_settings_keep_their_values(tmp_path):
+    text = "alerts: {least_age: 2, least_size: 3, least_speed: 4}\nground: {least_depression: 5}"
+    (path := tmp_path / "s.yaml").write_text(text)
+    assert load_settings(path).changes() == {
+        "ground.min_depression": 5,
+        "alerts.min_age": 2,
+        "alerts.min_size": 3,
+        "alerts.min_speed": 4,
+    }
 
 
 values = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.lists(st.none())

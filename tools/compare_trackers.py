@@ -25,7 +25,7 @@ from irst_ros.evaluation import identity
 from irst_ros.evaluation.replay import Recorded, record, replay, scored
 from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 
 Method = Callable[[list[Recorded]], Iterator[list[Detection]]]
 THRESHOLDS = (0.5, 0.7, 0.9)
@@ -81,7 +81,7 @@ METHODS: dict[str, list[Method]] = {
 }
 for folder in sys.argv[1:]:
     sequences = [open_sequence(path) for path in find_sequences([Path(folder)])]
-    cases = [(list(record(pipeline, s)), required_labels(s, Choices())) for s in sequences]
+    cases = [(list(record(pipeline, s)), required_labels(s, ReadOptions())) for s in sequences]
     for name, methods in METHODS.items():
         counts = ([identity.count(scored(r, m(r), labels)) for r, labels in cases] for m in methods)
         best = max(identity.pooled(partials)["idf1"] or 0 for partials in counts)

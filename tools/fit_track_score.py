@@ -28,7 +28,7 @@ from irst_ros.imaging.image_files import read_image
 from irst_ros.io.labels import Labels
 from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import IMAGE_SUFFIXES, files_in, find_sequences
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.settings import load_settings
 from irst_ros.simulation.scenes import Scene
 from irst_ros.simulation.trials import KINDS, trial
@@ -40,7 +40,7 @@ from irst_ros.training.sources import HELD_OUT_STILLS, held_out_sequences
 FIRST_SEED, RIDGE, REAL_WEIGHT = 100, 1e-4, 4.0
 TRAINING_CLIP_STEP = 3
 FALSE_ALARM_COST = 1.5
-NEVER_NEGATIVE = ("score", "evidence", "margin", "recent_margin", "age")
+NEVER_NEGATIVE = ("score", "llr", "margin", "recent_margin", "age")
 """More of these must never lower a track's confidence."""
 TRIALS = {"formation": 1, "faint": 10, "slow-100": 1, "slow-30": 3, "pan-tilt": 6, "empty": 6}
 TRIALS |= {"hovering": 6, "ground": 12, "near": 8}
@@ -63,7 +63,7 @@ def validation_set(data: Path, pipeline: Pipeline) -> Iterator[Case]:
     weights = dict.fromkeys(held_out_sequences(read_recipe("fast"), clips), REAL_WEIGHT)
     trained = [path for path in clips if path not in weights]
     for path, weight in (weights | dict.fromkeys(trained[::-TRAINING_CLIP_STEP], 1.0)).items():
-        labels = required_labels(sequence := open_sequence(path), Choices())
+        labels = required_labels(sequence := open_sequence(path), ReadOptions())
         yield Case(list(record(pipeline, sequence)), labels, weight)
     stills = files_in(data / "backgrounds", IMAGE_SUFFIXES)
     stills = stills[-(len(stills) // HELD_OUT_STILLS) :]
@@ -104,20 +104,20 @@ def total_cost(cases: list[Case], settings: Settings, model: ScoreModel) -> floa
     return sum(cost(case, settings, model) for case in cases)
 
 
-def fit_evidence(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
+def fit_llr(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
     best = total_cost(cases, settings, model)
-    for name in model.evidence:
+    for name in model.llr:
         for direction in (1, -1):
             start = model
             while True:
-                value = round(model.evidence[name] + direction * STEPS.get(name, 0.2), 2)
-                tried = model._replace(evidence=model.evidence | {name: value})
+                value = round(model.llr[name] + direction * STEPS.get(name, 0.2), 2)
+                tried = model._replace(llr=model.llr | {name: value})
                 if (errors := total_cost(cases, settings, tried)) > 0.995 * best:
                     break
                 model, best = tried, errors
             if model is not start:
                 break
-        print(f"{name} {model.evidence[name]}: cost {best:.3f}", flush=True)
+        print(f"{name} {model.llr[name]}: cost {best:.3f}", flush=True)
     return model
 
 
@@ -158,7 +158,7 @@ def fit_confidence(cases: list[Case], settings: Settings, model: ScoreModel) -> 
 def fit(cases: list[Case], settings: Settings, model: ScoreModel) -> ScoreModel:
     """Each model changes which tracks the other sees, so they are fitted in turns."""
     first = fit_confidence(cases, settings, model)
-    second = fit_confidence(cases, settings, fit_evidence(cases, settings, first))
+    second = fit_confidence(cases, settings, fit_llr(cases, settings, first))
     return min(first, second, key=lambda fitted: total_cost(cases, settings, fitted))
 
 

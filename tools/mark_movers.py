@@ -20,7 +20,7 @@ from irst_ros.io.paths import find_sequences
 from irst_ros.io.sequences import open_sequence
 from irst_ros.settings import load_settings
 
-FEWEST_FRAMES, LEAST_TRAVEL, LEAST_CONTRAST = 4, 6.0, 3.0
+MIN_FRAMES, MIN_TRAVEL, MIN_CONTRAST = 4, 6.0, 3.0
 
 
 def mover_rows(video: Path, settings: Settings) -> list[str]:
@@ -34,12 +34,12 @@ def mover_rows(video: Path, settings: Settings) -> list[str]:
                 paths[t.id].append(row)
     rows = []
     for path in map(np.array, paths.values()):
-        if len(seen := path[path[:, 7] == 1]) < FEWEST_FRAMES:
+        if len(seen := path[path[:, 7] == 1]) < MIN_FRAMES:
             continue
         over_scene = np.linalg.norm(seen[:, 4:6].sum(0)) / sequence.fps
         over_sensor = np.ptp(seen[:, 1:3], axis=0).max()
         size, contrast = np.median(seen[:, [3, 6]], 0)
-        if min(over_scene, over_sensor) < LEAST_TRAVEL + size or contrast < LEAST_CONTRAST:
+        if min(over_scene, over_sensor) < MIN_TRAVEL + size or contrast < MIN_CONTRAST:
             continue
         for number, x, y, *_ in path:
             here = labels.get(int(number), [])

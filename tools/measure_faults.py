@@ -10,7 +10,7 @@ from irst_ros.evaluation.faults import FAULTS, FORMS, Change, applied
 from irst_ros.evaluation.scoring import Score, score_sequence
 from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import process_all
 from irst_ros.settings import Settings
@@ -21,7 +21,7 @@ for name, change in ({"unchanged": Change()} | FORMS | FAULTS).items():
     pipeline, total = Pipeline(Settings().updated(change.settings)), Score()
     for path in find_sequences([Path(sys.argv[1])]):
         sequence = open_sequence(path)
-        labels = required_labels(sequence, Choices())
+        labels = required_labels(sequence, ReadOptions())
         pipeline.reset()
         total += score_sequence(
             (result.detections, labels.get(frame.number, []))

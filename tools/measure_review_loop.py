@@ -23,7 +23,7 @@ from irst_ros.io.labels import Label
 from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.labels.text import read_labels
 from irst_ros.io.paths import find_sequences, name_of
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.tracking.tracks import Detection
 
 AGREEMENT = 0.7
@@ -49,7 +49,7 @@ def touches(box: Label, labels: list[Label]) -> bool:
 
 def keys_for(clip: Path, tracked: Path) -> dict[str, str]:
     """The key to press, by track id."""
-    truth = required_labels(open_sequence(clip), Choices())
+    truth = required_labels(open_sequence(clip), ReadOptions())
     votes: dict[str, list[str]] = defaultdict(list)
     for frame, boxes in read_labels(tracked).items():
         for box in boxes:

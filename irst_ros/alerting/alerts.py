@@ -110,9 +110,9 @@ class Alerts:
         record.allowed_at = record.seconds
         if (
             record.started_at is None
-            and track.age >= rules.least_age
-            and max(track.width, track.height) >= rules.least_size
-            and abs(record.velocity) >= rules.least_speed
+            and track.age >= rules.min_age
+            and max(track.width, track.height) >= rules.min_size
+            and abs(record.velocity) >= rules.min_speed
         ):
             record.started_at, record.zones = record.seconds, verdict.zones
             return Event(Change.START, track, verdict.zones)

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Protocol
 
 from irst_ros.arrays import Array
-from irst_ros.models.graphs import filled
+from irst_ros.models.graphs import with_weights
 from irst_ros.models.runtimes import OnnxRuntime
-from irst_ros.models.weights import Blueprint, Weights, read_weights
+from irst_ros.models.weights import BaseArchitecture, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "light.safetensors"
 GRAPH = BUNDLED.with_suffix(".onnx")
@@ -25,7 +25,7 @@ class Backbone(Protocol):
         """Crops (N, 2, S, S) to features (N, 2, S - 2 margin, S - 2 margin, C)."""
 
 
-class LightArchitecture(Blueprint):
+class LightArchitecture(BaseArchitecture):
     kind = "tracker"
 
 
@@ -41,7 +41,7 @@ class LightBackbone:
     size_channels = slice(0, 32), 12
 
     def __init__(self, path: str = "") -> None:
-        model = filled(GRAPH.read_bytes(), read_light(path))
+        model = with_weights(GRAPH.read_bytes(), read_light(path))
         self._session = OnnxRuntime(threads=1).session(model)
 
     def __call__(self, streams: Array) -> Array:

@@ -15,7 +15,7 @@ from irst_ros.imaging.conditioning import shrunk
 from irst_ros.imaging.geometry import warp
 from irst_ros.tracking.measurements import Roi
 
-TARGET_CELLS, FEWEST_CELLS = 17, 7
+TARGET_CELLS, MIN_CELLS = 17, 7
 SAMPLES = 3
 """Along a cell's side."""
 MARGIN = 2
@@ -28,7 +28,7 @@ class CornerTemplate:
     def __init__(self, image: Array, roi: Roi) -> None:
         self.cell = roi.size / TARGET_CELLS
         self._sides = np.array([roi.width, roi.height]) / self.cell
-        columns, rows = (max(round(side), FEWEST_CELLS) | 1 for side in self._sides)
+        columns, rows = (max(round(side), MIN_CELLS) | 1 for side in self._sides)
         self._corners = _corner_map(image, roi.x, roi.y, self.cell, rows, columns)
 
     def box(self, response: Response) -> Array:

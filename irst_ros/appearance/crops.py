@@ -18,7 +18,7 @@ class Region(NamedTuple):
     """Pixels per cell."""
     sign: int = 1
     """-1 for a cold target, which is then cut from the negative."""
-    ground: tuple[Array, Array] | None = None
+    background: tuple[Array, Array] | None = None
     """An older picture to subtract, and the homography to its pixels."""
 
 
@@ -31,12 +31,14 @@ def cut_regions(image: Array, regions: Sequence[Region], side: int) -> Array:
     """Square crops (N, 2, side, side): the image stream and the LDN stream."""
     crops = np.empty((len(regions), side + 2, side + 2), np.float32)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    for crop, ((x, y), cell, sign, ground) in zip(crops, regions, strict=True):
+    for crop, ((x, y), cell, sign, background) in zip(crops, regions, strict=True):
         half = cell * (side + 1) / 2
         to_image = np.array([[cell, 0, x - half], [0, cell, y - half], [0, 0, 1]])
         cv2.warpAffine(image, to_image[:2], crop.shape, crop, flags)
-        if ground is not None:
-            crop -= cv2.warpPerspective(ground[0], ground[1] @ to_image, crop.shape, flags=flags)
+        if background is not None:
+            crop -= cv2.warpPerspective(
+                background[0], background[1] @ to_image, crop.shape, flags=flags
+            )
         crop *= sign
     streams = np.empty((len(regions), 2, side, side), np.float32)
     streams[:, 0] = crops[:, 1:-1, 1:-1]

@@ -90,27 +90,29 @@ class AttentionTracker:
         ]
 
     def search(
-        self, image: Array, regions: Sequence[Region], looks: Sequence[Appearance]
+        self, image: Array, regions: Sequence[Region], models: Sequence[Appearance]
     ) -> list[Response]:
         if not regions:
             return []
         features = self._features(image, regions, SEARCH)
-        templates = np.stack([look.template for look in looks])
-        channels = np.stack([look.target_channels for look in looks])
+        templates = np.stack([model.template for model in models])
+        channels = np.stack([model.target_channels for model in models])
         logits = self._both_streams(match_logits(features, templates, channels))
         return [
             Response(response, region.centre, region.cell, seen)
             for response, region, seen in zip(logits, regions, features, strict=True)
         ]
 
-    def growth(self, image: Array, targets: Sequence[Region], looks: Sequence[Appearance]) -> Array:
+    def growth(
+        self, image: Array, targets: Sequence[Region], models: Sequence[Appearance]
+    ) -> Array:
         """For each target, the one of three scales that fits its template best."""
         if not targets:
             return np.empty(0)
         copies = self._rescaled(image, targets, SEARCH_SCALES)
         count = len(SEARCH_SCALES)
-        templates = np.stack([look.template for look in looks]).repeat(count, 0)
-        channels = np.stack([look.size_channels for look in looks]).repeat(count, 0)
+        templates = np.stack([model.template for model in models]).repeat(count, 0)
+        channels = np.stack([model.size_channels for model in models]).repeat(count, 0)
         logits = match_logits(copies.reshape(templates.shape), templates, channels)
         scores = self._both_streams(logits).reshape(-1, count) - SCALE_PENALTY * (
             SEARCH_SCALES != 1

@@ -22,7 +22,7 @@ SNAPSHOT_SECONDS, SNAPSHOTS = 1 / 3, 6
 CLEAR_CELLS = 5
 REFRESH_SECONDS = 0.25
 """How often a target that the detector sees clearly is looked at, to keep its template fresh."""
-MOST_NEW_TEMPLATES, MOST_REFRESHED = 4, 2
+MAX_NEW_TEMPLATES, MAX_REFRESHED = 4, 2
 """In one frame. A swarm's templates are learnt and refreshed over several."""
 TEMPLATE_SECONDS = 0.3
 """The memory of a template."""
@@ -40,9 +40,9 @@ class _Snapshot:
 
 @dataclass
 class _Target:
-    look: Appearance | CornerTemplate
+    model: Appearance | CornerTemplate
     stale: float = 0.0
-    ground: _Snapshot | None = None
+    background: _Snapshot | None = None
     """The newest picture in which it was elsewhere. It is kept for as long as the target rests."""
 
 
@@ -61,14 +61,14 @@ class AppearanceMemory:
     def advance(self, step: Step) -> None:
         """Scenery that can no longer be aligned is forgotten."""
         self._since_snapshot += step.seconds
-        kept = [t.ground for t in self._targets.values() if t.ground is not None]
+        kept = [t.background for t in self._targets.values() if t.background is not None]
         to_previous = np.linalg.inv(step.to_current)
         for snapshot in {id(s): s for s in (*self._snapshots, *kept)}.values():
             snapshot.from_current = snapshot.from_current @ to_previous
         for target in self._targets.values():
             target.stale += step.seconds
-            target.ground = None if step.doubt == 1 else target.ground
-        if step.doubt == 1:
+            target.background = None if step.uncertainty == 1 else target.background
+        if step.uncertainty == 1:
             self._snapshots.clear()
 
     def search(self, image: Array, rois: Sequence[Roi], found: set[int]) -> dict[int, Response]:
@@ -76,35 +76,35 @@ class AppearanceMemory:
         responses, wanted, stale = {}, [], []
         for roi in (roi for roi in rois if roi.track_id in self._targets):
             target = self._targets[roi.track_id]
-            if isinstance(target.look, CornerTemplate):
-                responses[roi.track_id] = target.look.search(image, roi.x, roi.y)
+            if isinstance(target.model, CornerTemplate):
+                responses[roi.track_id] = target.model.search(image, roi.x, roi.y)
             elif roi.is_locked or roi.track_id not in found:
-                wanted.append((roi, target.look))
+                wanted.append((roi, target.model))
             elif target.stale > REFRESH_SECONDS:
-                stale.append((roi, target.look))
+                stale.append((roi, target.model))
         stale.sort(key=lambda pair: -self._targets[pair[0].track_id].stale)
-        wanted += stale[:MOST_REFRESHED]
+        wanted += stale[:MAX_REFRESHED]
         regions = [self._region(roi) for roi, _ in wanted]
-        answers = self._attention.search(image, regions, [look for _, look in wanted])
+        answers = self._attention.search(image, regions, [model for _, model in wanted])
         return responses | {roi.track_id: r for (roi, _), r in zip(wanted, answers, strict=True)}
 
     def search_everywhere(self, image: Array, roi: Roi, places: Array) -> list[Response]:
         """At these places, and at the picture's strongest spots of the target's size."""
-        look = self._targets[roi.track_id].look
+        model = self._targets[roi.track_id].model
         points = np.vstack([places, _strongest_spots(image, roi)]).tolist()
-        if isinstance(look, CornerTemplate):
-            return [look.search(image, x, y) for x, y in points]
+        if isinstance(model, CornerTemplate):
+            return [model.search(image, x, y) for x, y in points]
         regions = [region_around(x, y, roi.size, roi.sign) for x, y in points]
-        return self._attention.search(image, regions, [look] * len(regions))
+        return self._attention.search(image, regions, [model] * len(regions))
 
     def box(self, image: Array, roi: Roi, response: Response, place: Array) -> Array:
         """The width and height of the target that a response shows at this place."""
-        look, before = self._targets[roi.track_id].look, np.array([roi.width, roi.height])
-        if isinstance(look, CornerTemplate):
-            return look.box(response)
+        model, before = self._targets[roi.track_id].model, np.array([roi.width, roi.height])
+        if isinstance(model, CornerTemplate):
+            return model.box(response)
         if response.at(place[None], 0)[0] > GOOD_MATCH and roi.size >= RESOLVED_PIXELS:
             region = region_around(place[0], place[1], roi.size, roi.sign)
-            return before * self._attention.growth(image, [region], [look])[0]
+            return before * self._attention.growth(image, [region], [model])[0]
         return before
 
     def refresh(
@@ -112,15 +112,17 @@ class AppearanceMemory:
     ) -> None:
         target = self._targets[roi.track_id]
         rate = -math.expm1(-min(target.stale, REFRESH_SECONDS) / TEMPLATE_SECONDS)
-        likeness = found.likeness.get(roi.serial, -math.inf)
-        if not isinstance(target.look, CornerTemplate):
-            if is_sure or (roi.is_locked and likeness > GOOD_MATCH + 2):
-                target.look.update(response, found.x, found.y, is_sure, rate)
+        similarity = found.similarity.get(roi.serial, -math.inf)
+        if not isinstance(target.model, CornerTemplate):
+            if is_sure or (roi.is_locked and similarity > GOOD_MATCH + 2):
+                target.model.update(response, found.x, found.y, is_sure, rate)
                 target.stale = 0.0
-        elif is_sure and (likeness < 0 or _sizes_differ(target.look.box(response).max(), roi.size)):
+        elif is_sure and (
+            similarity < 0 or _sizes_differ(target.model.box(response).max(), roi.size)
+        ):
             del self._targets[roi.track_id]  # to be learnt anew
-        elif likeness > 0:
-            target.look.update(image, response, rate if is_sure else rate / 2)
+        elif similarity > 0:
+            target.model.update(image, response, rate if is_sure else rate / 2)
             target.stale = 0.0
 
     def learn(self, image: Array, rois: Sequence[Roi]) -> None:
@@ -128,16 +130,16 @@ class AppearanceMemory:
         self._targets = {
             roi.track_id: target
             for roi in rois
-            if (target := self._targets.get(roi.track_id)) and not _has_outgrown(roi, target.look)
+            if (target := self._targets.get(roi.track_id)) and not _has_outgrown(roi, target.model)
         }
         new = [
             r for r in rois if r.is_confirmed and not (r.is_missing or r.track_id in self._targets)
         ]
-        new = sorted(new, key=lambda roi: not roi.is_locked)[:MOST_NEW_TEMPLATES]
+        new = sorted(new, key=lambda roi: not roi.is_locked)[:MAX_NEW_TEMPLATES]
         narrow = [roi for roi in new if roi.size < WIDE_PIXELS]
         regions = [region_around(roi.x, roi.y, roi.size, roi.sign) for roi in narrow]
-        for roi, look in zip(narrow, self._attention.learn(image, regions), strict=True):
-            self._targets[roi.track_id] = _Target(look)
+        for roi, model in zip(narrow, self._attention.learn(image, regions), strict=True):
+            self._targets[roi.track_id] = _Target(model)
         for roi in (roi for roi in new if roi.size >= WIDE_PIXELS):
             self._targets[roi.track_id] = _Target(CornerTemplate(image, roi))
         if self._since_snapshot > SNAPSHOT_SECONDS - 1e-3:
@@ -147,19 +149,19 @@ class AppearanceMemory:
     def _region(self, roi: Roi) -> Region:
         target = self._targets[roi.track_id]
         region = region_around(roi.x, roi.y, roi.size, roi.sign)
-        kept = [] if target.ground is None else [target.ground]
+        kept = [] if target.background is None else [target.background]
         for snapshot in (*reversed(self._snapshots), *kept):
             if (place := snapshot.places.get(roi.track_id)) is not None:
                 here = carry(snapshot.from_current.tolist(), roi.x, roi.y)
                 if math.dist(here, place) > CLEAR_CELLS * region.cell:
-                    target.ground = snapshot
-                    return region._replace(ground=(snapshot.image, snapshot.from_current))
+                    target.background = snapshot
+                    return region._replace(background=(snapshot.image, snapshot.from_current))
         return region
 
 
-def _has_outgrown(roi: Roi, look: Appearance | CornerTemplate) -> bool:
+def _has_outgrown(roi: Roi, model: Appearance | CornerTemplate) -> bool:
     """Whether the detector is sure of a size that needs the other kind of template."""
-    if isinstance(look, Appearance):
+    if isinstance(model, Appearance):
         return roi.is_clear and roi.size >= WIDE_PIXELS
     return roi.is_clear and roi.size < 0.75 * WIDE_PIXELS
 

@@ -58,7 +58,7 @@ def calibrate(
     threshold, is_proven = tracks.choose(false_tracks_per_hour, settings.detector.threshold)
     common.show_table(
         ["threshold", "false tracks", "per hour, at most"],
-        ([f"{t}", f"{n}", f"{tracks.most_per_hour(t):.1f}"] for t, n in tracks.counts.items()),
+        ([f"{t}", f"{n}", f"{tracks.max_per_hour(t):.1f}"] for t, n in tracks.counts.items()),
     )
     summary = _summary(tracks, threshold, false_tracks_per_hour, is_proven)
     if threshold > HIGH_THRESHOLD:
@@ -78,16 +78,16 @@ def calibrate(
 
 
 def _summary(tracks: "FalseTracks", threshold: float, wanted: float, is_proven: bool) -> str:
-    from irst_ros.evaluation.calibration import most_events
+    from irst_ros.evaluation.calibration import poisson_upper_limit
 
     seen = tracks.counts[threshold]
     found = (
         f"Threshold {threshold} gave {seen} false tracks in {tracks.seconds / 60:.1f} minutes:"
-        f" at most {tracks.most_per_hour(threshold):.1f} an hour, with 95% confidence."
+        f" at most {tracks.max_per_hour(threshold):.1f} an hour, with 95% confidence."
     )
     if is_proven:
         return found
-    if (needed := 3600 * most_events(0) / wanted) > tracks.seconds:
+    if (needed := 3600 * poisson_upper_limit(0) / wanted) > tracks.seconds:
         return (
             f"The footage is too short to show {wanted:g} false tracks an hour; that takes at least"
             f" {math.ceil(needed / 60)} minutes. {found}"

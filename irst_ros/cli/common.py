@@ -121,7 +121,7 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(width), int(height)
 
 
-def protect(inputs: Iterable[Path], output: Path) -> None:
+def refuse_input(inputs: Iterable[Path], output: Path) -> None:
     """Refuse an output that is one of the inputs, under any name."""
     if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
         raise InputError(f"{output} is an input; choose another name for the output")

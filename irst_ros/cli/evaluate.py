@@ -54,12 +54,12 @@ def evaluate(
     assignments: common.Assignments = None,
 ) -> None:
     """Score the pipeline, or recorded detections, against labels."""
-    from irst_ros.cli.batch import work_through
+    from irst_ros.cli.batch import run_batch
     from irst_ros.evaluation.evaluate import Evaluation
     from irst_ros.evaluation.scored import metrics_of, score
-    from irst_ros.io.overwriting import refuse_shadowing
+    from irst_ros.io.overwriting import refuse_label_path
     from irst_ros.io.paths import distinct_names, find_sequences
-    from irst_ros.io.sequences import Choices
+    from irst_ros.io.sequences import ReadOptions
     from irst_ros.pipeline import Pipeline
     from irst_ros.settings import load_settings
 
@@ -67,15 +67,15 @@ def evaluate(
         raise InputError("--lock, --tracker-only and --every run the pipeline; --recorded does not")
     mode = ["tracker.mode=attention"] if tracker_only else []
     settings = load_settings(config, [*(assignments or []), *mode])
-    choices = Choices(fps, topic, label_topic, recorded, stills)
-    evaluation = Evaluation(settings, radius, choices, lock or tracker_only, every)
+    options = ReadOptions(fps, topic, label_topic, recorded, stills)
+    evaluation = Evaluation(settings, radius, options, lock or tracker_only, every)
     found = distinct_names(find_sequences(paths))
     if not recorded:
         Pipeline(settings)  # so that bad weights give one error, and the export happens once
     if out is not None:
-        refuse_shadowing(out, *found.values())
+        refuse_label_path(out, *found.values())
         out.mkdir(parents=True, exist_ok=True)
-    scored, errors = work_through(partial(score, evaluation), settings, found, jobs, ray)
+    scored, errors = run_batch(partial(score, evaluation), settings, found, jobs, ray)
     if not scored:
         raise typer.Exit(1)
     overall = metrics_of(list(scored.values()))

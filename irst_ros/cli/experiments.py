@@ -25,7 +25,7 @@ def experiments(
     from irst_ros.experiments import ablations, comparisons
     from irst_ros.files import write_atomically
     from irst_ros.io.paths import distinct_names, find_sequences
-    from irst_ros.io.sequences import Choices
+    from irst_ros.io.sequences import ReadOptions
     from irst_ros.settings import InputSettings, load_settings
     from irst_ros.training.loop import Trainer
 
@@ -55,7 +55,9 @@ def experiments(
         weights = out / variant.file_name
         if not Trainer.has_finished(weights):
             common.messages.print(f"training: {variant.name}")
-            data = data or load_with_progress(variant.recipe, training, InputSettings(), Choices())
+            data = data or load_with_progress(
+                variant.recipe, training, InputSettings(), ReadOptions()
+            )
             train_with_progress(Trainer(variant.recipe, weights), data)
         rows.append(ablations.score(variant, weights, list(sequences.values())))
     publish("Ablations: the detector alone, at its best threshold", rows)

@@ -39,7 +39,7 @@ def export(
     for name in weights.architecture.classes:
         models[out.with_suffix(f".class-{name}.onnx")] = class_model(weights, name)
     for file in models:
-        common.protect([weights.path], file)
+        common.refuse_input([weights.path], file)
     for file, model in models.items():
         write_atomically(file, model)
         common.messages.print(f"wrote {file}")

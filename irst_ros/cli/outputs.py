@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from irst_ros.cli.common import protect
+from irst_ros.cli.common import refuse_input
 from irst_ros.errors import InputError
 from irst_ros.io.detection_csv import CsvWriter
 from irst_ros.io.frame import Frame, Sequence
-from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
+from irst_ros.io.overwriting import refuse_label_path, refuse_replacing
 from irst_ros.io.video.writer import VideoWriter
 from irst_ros.results import Result
 from irst_ros.settings import Settings
-from irst_ros.views.monitor import Watch
+from irst_ros.views.monitor import Monitor
 
 Write = Callable[[Frame, Result], None]
 
@@ -30,14 +30,14 @@ def open_outputs(
     if out is not None and out.suffix.lower() not in ("", ".csv"):
         raise InputError(f"--out {out}: give a .csv file, or a name with no suffix for a bag")
     for path in filter(None, (out, video)):
-        protect(inputs, path)
-        refuse_shadowing(path, sequence.path)
+        refuse_input(inputs, path)
+        refuse_label_path(path, sequence.path)
         refuse_replacing(path)
     if out is not None and video is not None and out.resolve() in video.resolve().parents:
         raise InputError(f"--video {video} lies inside the bag {out}; choose another place")
     for path in filter(None, (out, video)):
         path.parent.mkdir(parents=True, exist_ok=True)
-    watch = Watch(settings)
+    monitor = Monitor(settings)
     video_writer = csv_writer = bag = None
     if video is not None:
         video_writer = stack.enter_context(contextlib.closing(VideoWriter(video, sequence.fps)))
@@ -47,12 +47,12 @@ def open_outputs(
         from irst_ros.io.bags.writer import BagWriter
 
         bag = stack.enter_context(contextlib.closing(BagWriter(out, settings)))
-        stack.callback(lambda: bag.write_events(watch.end_all()))
+        stack.callback(lambda: bag.write_events(monitor.end_all()))
 
     def write(frame: Frame, result: Result) -> None:
-        events = watch.update(frame.image, result)
+        events = monitor.update(frame.image, result)
         if video_writer is not None:
-            video_writer.write(watch.overlay(frame, result, frame.number), frame.stamp)
+            video_writer.write(monitor.overlay(frame, result, frame.number), frame.stamp)
         if csv_writer is not None:
             csv_writer.write(frame, result)
         if bag is not None:

@@ -26,9 +26,9 @@ def review(
     assignments: common.Assignments = None,
 ) -> None:
     """List the tracks in recordings, and write a page on which to mark them."""
-    from irst_ros.cli.batch import work_through
+    from irst_ros.cli.batch import run_batch
     from irst_ros.io.paths import distinct_names, find_sequences
-    from irst_ros.io.sequences import Choices
+    from irst_ros.io.sequences import ReadOptions
     from irst_ros.pipeline import Pipeline
     from irst_ros.review.outputs import PAGE, prepare_outputs, write_outputs
     from irst_ros.review.recording import review_recording
@@ -38,8 +38,8 @@ def review(
     found = distinct_names(find_sequences(paths))
     Pipeline(settings)  # so that bad weights give one error, and the export happens once
     prepare_outputs(out, list(found.values()))
-    work = partial(review_recording, Choices(fps, topic))
-    recordings, errors = work_through(work, settings, found, jobs, ray)
+    work = partial(review_recording, ReadOptions(fps, topic))
+    recordings, errors = run_batch(work, settings, found, jobs, ray)
     if not recordings:
         raise typer.Exit(1)
     write_outputs(out, recordings, errors, settings)

@@ -36,7 +36,7 @@ def simulate(
 
     from irst_ros.imaging.image_files import read_image
     from irst_ros.imaging.intensity import check_size
-    from irst_ros.io.overwriting import refuse_shadowing
+    from irst_ros.io.overwriting import refuse_label_path
     from irst_ros.simulation.scenario import Scenario, raw_frames
     from irst_ros.simulation.scenes import Scene, on_8_bit_scale
 
@@ -49,7 +49,7 @@ def simulate(
     labels = out.with_name(f"{out.name}.csv")
     if labels.exists() or (out.exists() and any(out.iterdir())):
         raise InputError(f"{out} or {labels.name} exists; choose another name")
-    refuse_shadowing(labels)
+    refuse_label_path(labels)
     scene = None if background is None else Scene([on_8_bit_scale(read_image(background))])
     flight = Scenario(width, height, targets, seed, camera_speed, contrast).flight(scene)
     out.mkdir(parents=True, exist_ok=True)

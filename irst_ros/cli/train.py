@@ -9,7 +9,7 @@ from irst_ros.cli import common
 
 if TYPE_CHECKING:
     from irst_ros.evaluation.metrics import Metrics
-    from irst_ros.io.sequences import Choices
+    from irst_ros.io.sequences import ReadOptions
     from irst_ros.settings import InputSettings, Settings
     from irst_ros.training.footage import TrainingData
     from irst_ros.training.loop import Trainer
@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Fine-tune the detector, or train by another recipe. Run it again to resume."""
     from irst_ros.io.paths import find_sequences
-    from irst_ros.io.sequences import Choices
+    from irst_ros.io.sequences import ReadOptions
     from irst_ros.settings import load_settings
     from irst_ros.training.classes import stages_of, with_classes
     from irst_ros.training.cluster import Cluster
@@ -64,8 +64,8 @@ def train(
     cluster = Cluster.join()
     common.messages.quiet = not cluster.is_leader
     try:
-        choices = Choices(topic=topic, label_topic=label_topic, stills=stills)
-        sources = open_sources(plan, find_sequences(data or []), choices)
+        options = ReadOptions(topic=topic, label_topic=label_topic, stills=stills)
+        sources = open_sources(plan, find_sequences(data or []), options)
         plan = with_classes(plan, sources)
         _train_stages(stages_of(plan, sources, steps), sources, settings.input, out)
         cluster.leave()
@@ -85,7 +85,7 @@ def _train_stages(
     cluster = Cluster.join()
     files = [*(out.with_name(f"{out.name}.stage-{k}") for k in range(1, len(stages))), out]
     if cluster.is_leader:
-        Trainer.protect(out)
+        Trainer.refuse_finished(out)
     for index, (stage, file) in enumerate(zip(stages, files, strict=True)):
         if file != out and cluster.broadcast(Trainer.has_finished(file)):
             continue
@@ -147,11 +147,11 @@ def _cells(metrics: "Metrics") -> list[str]:
 
 
 def load_with_progress(
-    recipe: "Recipe", sequences: list[Path], settings: "InputSettings", choices: "Choices"
+    recipe: "Recipe", sequences: list[Path], settings: "InputSettings", options: "ReadOptions"
 ) -> "TrainingData":
     from irst_ros.training.sources import open_sources
 
-    return _loaded(recipe, open_sources(recipe, sequences, choices), settings)
+    return _loaded(recipe, open_sources(recipe, sequences, options), settings)
 
 
 def _loaded(recipe: "Recipe", sources: list["Source"], settings: "InputSettings") -> "TrainingData":

@@ -5,14 +5,14 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from irst_ros.models.weights import Blueprint, Weights, read_weights
+from irst_ros.models.weights import BaseArchitecture, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "fast.safetensors"
 CLASSES = "classes."
 """The names of the class networks' tensors begin with this, then the class and a dot."""
 
 
-class Architecture(Blueprint):
+class Architecture(BaseArchitecture):
     kind = "detector"
     version_1: ClassVar[dict[str, Any]] = {"stages": 1}
 

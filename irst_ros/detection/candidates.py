@@ -30,7 +30,7 @@ def is_fringe(rows: Array, conditioned: Array) -> Array:
     return np.asarray((is_near & is_weaker & (rows[:, LOGIT, None] < rows[engines, LOGIT])).any(1))
 
 
-def strongest_apart(rows: Array, pixels: float, sizes: float) -> Array:
+def non_max_suppression(rows: Array, pixels: float, sizes: float) -> Array:
     """The indices of the rows that lie further than `pixels` + `sizes` from any stronger one."""
     order = np.argsort(-rows[:, LOGIT], kind="stable")
     x, y, width, height = rows[order, :4].T[..., None]

@@ -18,10 +18,10 @@ TARGET_CELLS = 12
 LOOK_SIDE, LOOK_CELLS = 32, 18
 """The same two, for the crops that show its appearance."""
 BATCH = 4
-MOVING, BOX, FLYER = 0, slice(1, 5), 5
+MOVING, BOX, AIRBORNE = 0, slice(1, 5), 5
 """The columns of the verifier's answer."""
 # OpenCV's remap takes fewer than 2**15 rows.
-_MOST_AT_ONCE = 2**15 // (2 * SIDE) - 1
+_MAX_CROPS_PER_REMAP = 2**15 // (2 * SIDE) - 1
 
 
 def crop_grids(candidates: Array) -> Array:
@@ -34,8 +34,8 @@ def crop_grids(candidates: Array) -> Array:
 def cut_planes(planes: Sequence[Array] | Array, grids: Array) -> Array:
     """Crops (N, planes, rows, columns); NaN beyond the frame."""
     crops, side = np.empty((len(planes), *grids.shape[:3]), np.float32), grids.shape[2]
-    for start in range(0, len(grids), _MOST_AT_ONCE):
-        part = slice(start, start + _MOST_AT_ONCE)
+    for start in range(0, len(grids), _MAX_CROPS_PER_REMAP):
+        part = slice(start, start + _MAX_CROPS_PER_REMAP)
         places = grids[part].reshape(-1, side, 2)
         for plane, out in zip(planes, crops[:, part], strict=True):
             cv2.remap(

@@ -8,14 +8,22 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.detection import crops
 from irst_ros.detection.architecture import read_detector
-from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_fringe, is_part, strongest_apart
+from irst_ros.detection.candidates import (
+    LOGIT,
+    SIGN,
+    SIZE,
+    XY,
+    is_fringe,
+    is_part,
+    non_max_suppression,
+)
 from irst_ros.detection.engines import EngineFailure, choose_engine, fastest_on_cpu
-from irst_ros.detection.fusion import Verdicts, fuse
+from irst_ros.detection.fusion import ScoredCandidates, fuse
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.detection.history import History
 from irst_ros.detection.large_blobs import large_candidates
 from irst_ros.detection.still_objects import StillObjects
-from irst_ros.detection.verifier_cache import VerdictCache
+from irst_ros.detection.verifier_cache import VerifierCache
 from irst_ros.errors import InputError
 from irst_ros.imaging.conditioning import COARSE
 from irst_ros.imaging.front_end import Picture
@@ -26,14 +34,14 @@ from irst_ros.tracking.measurements import RING_POINTS
 
 logger = logging.getLogger(__name__)
 
-LEAST_LOGIT, LIKELY_LOGIT = -3.0, -0.5
-LONG_SHOTS, LARGE_SHOTS = 8, 2
+MIN_LOGIT, LIKELY_LOGIT = -3.0, -0.5
+WEAK_CANDIDATES, LARGE_CANDIDATES = 8, 2
 """Besides the likely peaks, so many of the next best are verified, and so many wide blobs of each
 size."""
-SHOTS_PER_HIT, CLEAR_HIT = 2, 2.0
+EXTRA_PER_HIT, CLEAR_HIT = 2, 2.0
 """Each long shot that reaches these log-odds earns so many more in the next frame. The proposer
 is unsure of every member of a large formation."""
-OUTGROWN, WIDE_PIXELS, MOST_TWICE = 1.3, 16.0, 4
+MIN_GROWTH, WIDE_PIXELS, MAX_SECOND_PASSES = 1.3, 16.0, 4
 """A box that grows by this factor, to this size, is verified a second time; so many in a frame."""
 RING = np.exp(2j * np.pi * np.arange(RING_POINTS) / RING_POINTS).view(float).reshape(-1, 2)
 RING_PIXELS = 22
@@ -58,7 +66,7 @@ class Detector:
         try:
             self.engine = choose_engine(self._weights, settings)
         except EngineFailure as error:
-            self._leave_the_gpu(error)
+            self._fall_back_to_cpu(error)
 
     def restart(self, shape: tuple[int, ...], visible: Array | None = None) -> None:
         """Begin a sequence of frames of this height and width, seen only where `visible`."""
@@ -68,8 +76,8 @@ class Detector:
         self._histories = [
             History(self._settings, self.architecture, shape, budget) for _ in self._passes
         ]
-        self._cache, self._is_prepared = VerdictCache(), False
-        self._long_shots = LONG_SHOTS
+        self._cache, self._is_prepared = VerifierCache(), False
+        self._weak_candidates = WEAK_CANDIDATES
         self.still_objects = StillObjects(self._settings.still_targets)
 
     def propose(self, picture: Picture, motion: Motion, seconds: float) -> Heatmap:
@@ -86,10 +94,10 @@ class Detector:
             ]
             cells = reduce(lambda a, b: np.where(a[0] >= b[0], a, b), predictions)
             heatmap = self.engine.heatmap_type(cells, self.architecture.stride, shape)
-            self._peaks = heatmap.peaks(LEAST_LOGIT, self._settings.max_candidates + 1)
+            self._peaks = heatmap.peaks(MIN_LOGIT, self._settings.max_candidates + 1)
             self.still_objects.update(self.engine, picture, motion)
         except EngineFailure as error:
-            self._leave_the_gpu(error)
+            self._fall_back_to_cpu(error)
             self.restart(shape, self._visible)
             return self.propose(picture, motion, seconds)
         return heatmap
@@ -103,20 +111,20 @@ class Detector:
             )
             self._has_warned = True
         peaks = peaks[self._is_wanted(picture, peaks)][:limit]
-        peaks = peaks[: (peaks[:, LOGIT] > LIKELY_LOGIT).sum() + self._long_shots]
-        peaks = peaks[strongest_apart(peaks, 2.0, 0.15)]
+        peaks = peaks[: (peaks[:, LOGIT] > LIKELY_LOGIT).sum() + self._weak_candidates]
+        peaks = peaks[non_max_suppression(peaks, 2.0, 0.15)]
         if not self.architecture.has_verifier:
             return peaks
-        large = large_candidates(picture.coarse_intensity, LARGE_SHOTS)
+        large = large_candidates(picture.coarse_intensity, LARGE_CANDIDATES)
         large = large[self._is_wanted(picture, large)]
-        return np.vstack([peaks, np.column_stack([large, np.full(len(large), LEAST_LOGIT)])])
+        return np.vstack([peaks, np.column_stack([large, np.full(len(large), MIN_LOGIT)])])
 
     def _is_wanted(self, picture: Picture, rows: Array) -> Array:
         return picture.shows(rows[:, XY]) & (rows[:, SIGN, None] == self._signs).any(1)
 
     def verify(
         self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
-    ) -> Verdicts:
+    ) -> ScoredCandidates:
         """The second stage: better boxes, and calibrated log-odds.
 
         A clear case may get the verifier's answer from a recent frame, unless it `is_urgent`.
@@ -124,57 +132,61 @@ class Detector:
         try:
             return self._verify(picture, heatmap, candidates, is_urgent)
         except EngineFailure as error:  # its history is gone, so this frame gives nothing
-            self._leave_the_gpu(error)
+            self._fall_back_to_cpu(error)
             self.restart(heatmap.shape, self._visible)
-            return Verdicts.unverified(candidates, np.full(len(candidates), -np.inf))
+            return ScoredCandidates.unverified(candidates, np.full(len(candidates), -np.inf))
 
     def _verify(
         self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
-    ) -> Verdicts:
+    ) -> ScoredCandidates:
         proposed = heatmap.logits_at(candidates[:, XY])
         if not (self.architecture.has_verifier and len(candidates)):
-            return Verdicts.unverified(candidates, np.maximum(candidates[:, LOGIT], proposed))
+            return ScoredCandidates.unverified(
+                candidates, np.maximum(candidates[:, LOGIT], proposed)
+            )
         entries = self._cache.look_up(candidates, is_urgent)
         is_new = entries < 0
-        fresh = self._ask_twice(picture, candidates[is_new])
-        answers = np.empty((len(candidates), fresh.shape[1]))
-        answers[is_new] = fresh
-        answers[is_new, XY] -= candidates[is_new, XY]  # so that a cached box moves along
+        fresh = self._run_with_second_pass(picture, candidates[is_new])
+        outputs = np.empty((len(candidates), fresh.shape[1]))
+        outputs[is_new] = fresh
+        outputs[is_new, XY] -= candidates[is_new, XY]  # so that a cached box moves along
         if not is_new.all():
-            answers[~is_new] = self._cache.answers(entries[~is_new])
-        boxes, logits = answers[:, :4].copy(), answers[:, 4:]
+            outputs[~is_new] = self._cache.outputs(entries[~is_new])
+        boxes, logits = outputs[:, :4].copy(), outputs[:, 4:]
         last_pixel = np.subtract(heatmap.shape[::-1], 1)
         boxes[:, XY] = (boxes[:, XY] + candidates[:, XY]).clip(0, last_pixel)
-        verdicts = fuse(boxes, candidates[:, SIGN], logits, proposed, heatmap.shape)
-        self._cache.keep(candidates, entries, answers, verdicts.rows[:, LOGIT])
-        is_long_shot = (candidates[:, LOGIT] > LEAST_LOGIT) & (candidates[:, LOGIT] <= LIKELY_LOGIT)
-        hits = int((verdicts.rows[is_long_shot, LOGIT] > CLEAR_HIT).sum())
-        self._long_shots = LONG_SHOTS + SHOTS_PER_HIT * hits
-        return verdicts
+        scored = fuse(boxes, candidates[:, SIGN], logits, proposed, heatmap.shape)
+        self._cache.keep(candidates, entries, outputs, scored.rows[:, LOGIT])
+        is_weak = (candidates[:, LOGIT] > MIN_LOGIT) & (candidates[:, LOGIT] <= LIKELY_LOGIT)
+        hits = int((scored.rows[is_weak, LOGIT] > CLEAR_HIT).sum())
+        self._weak_candidates = WEAK_CANDIDATES + EXTRA_PER_HIT * hits
+        return scored
 
-    def _ask_twice(self, picture: Picture, candidates: Array) -> Array:
+    def _run_with_second_pass(self, picture: Picture, candidates: Array) -> Array:
         """A candidate on a wing is wrong, but its box may have led to the whole aircraft."""
-        answers = self._ask(picture, candidates)
-        before, after = candidates[:, SIZE].max(1), answers[:, SIZE].max(1)
-        has_grown = after > np.maximum(OUTGROWN * before, WIDE_PIXELS)
-        if len(again := np.flatnonzero(has_grown & (answers[:, 4] < 0))[:MOST_TWICE]):
-            second = self._ask(picture, np.hstack([answers[again, :4], candidates[again, 4:]]))
-            is_better = second[:, 4:6].max(1) > answers[again, 4:6].max(1)
-            answers[again[is_better]] = second[is_better]
-        return answers
+        outputs = self._run_verifier(picture, candidates)
+        before, after = candidates[:, SIZE].max(1), outputs[:, SIZE].max(1)
+        has_grown = after > np.maximum(MIN_GROWTH * before, WIDE_PIXELS)
+        if len(again := np.flatnonzero(has_grown & (outputs[:, 4] < 0))[:MAX_SECOND_PASSES]):
+            second = self._run_verifier(
+                picture, np.hstack([outputs[again, :4], candidates[again, 4:]])
+            )
+            is_better = second[:, 4:6].max(1) > outputs[again, 4:6].max(1)
+            outputs[again[is_better]] = second[is_better]
+        return outputs
 
-    def _ask(self, picture: Picture, candidates: Array) -> Array:
+    def _run_verifier(self, picture: Picture, candidates: Array) -> Array:
         """Rows of the verifier's box, then its logits: moving, and a flyer."""
         pictures = picture.intensity, picture.coarse_intensity
         looks = crops.cut_looks(*pictures, picture.level, candidates)
-        answers = self.engine.verify(
+        outputs = self.engine.verify(
             crops.crop_grids(candidates), looks, crops.facts_of(candidates)
         )
-        boxes = crops.decode_boxes(answers[:, crops.BOX], candidates)
+        boxes = crops.decode_boxes(outputs[:, crops.BOX], candidates)
         boxes[:, XY] = boxes[:, XY].clip(0, np.array(picture.intensity.shape[::-1]) - 1)
-        return np.hstack([boxes, answers[:, [crops.MOVING, crops.FLYER]]])
+        return np.hstack([boxes, outputs[:, [crops.MOVING, crops.AIRBORNE]]])
 
-    def scenery_velocities(self, rows: Array) -> Array:
+    def background_flow(self, rows: Array) -> Array:
         """(N, RING, 2): how parallax and wind move the scenery on a ring around each row."""
         if (field := self._histories[0].velocity) is None:
             return np.zeros((len(rows), len(RING), 2))
@@ -192,7 +204,7 @@ class Detector:
         """The verified rows that do not lie on a stronger one's body, wings or tail."""
         reach = (3.0, 0.35) if self.architecture.has_verifier else (4.0, 0.6)
         wholes = np.flatnonzero(~(is_part(rows) | is_fringe(rows, picture.conditioned)))
-        return wholes[strongest_apart(rows[wholes], *reach)]
+        return wholes[non_max_suppression(rows[wholes], *reach)]
 
     def _predict(
         self, history: History, sign: int, picture: Picture, motion: Motion, seconds: float
@@ -207,7 +219,7 @@ class Detector:
             return cells
         return np.concatenate([cells, np.full_like(cells[:1], sign)])
 
-    def _leave_the_gpu(self, error: EngineFailure) -> None:
+    def _fall_back_to_cpu(self, error: EngineFailure) -> None:
         if self._settings.engine != "auto":
             raise InputError(
                 f"the GPU failed ({error}); with detector.engine 'auto' the CPU takes over"

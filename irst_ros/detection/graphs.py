@@ -4,7 +4,7 @@ from pathlib import Path
 from types import ModuleType
 
 from irst_ros.detection.architecture import BUNDLED, Architecture, DetectorWeights, class_part
-from irst_ros.models.graphs import filled, torch_needed, with_shapes
+from irst_ros.models.graphs import torch_needed, with_shapes, with_weights
 
 CLASS_GRAPH = BUNDLED.with_name("class-network.onnx")
 
@@ -31,7 +31,7 @@ def network_model(
         graph = file.read_bytes()
     else:
         graph = _builder(weights).trace_network(architecture, refine_alignment)
-    model = filled(graph, weights)
+    model = with_weights(graph, weights)
     return with_shapes(model, _shapes(architecture, fixed)) if fixed else model
 
 
@@ -42,12 +42,12 @@ def verifier_model(weights: DetectorWeights) -> bytes:
         graph = file.read_bytes()
     else:
         graph = _builder(weights).trace_verifier(architecture)
-    return filled(graph, weights, "verifier.")
+    return with_weights(graph, weights, "verifier.")
 
 
 def class_model(weights: DetectorWeights, name: str) -> bytes:
     """For frames of any size."""
-    return filled(CLASS_GRAPH.read_bytes(), weights, class_part(name))
+    return with_weights(CLASS_GRAPH.read_bytes(), weights, class_part(name))
 
 
 def _file(name: str, architecture: Architecture) -> Path:

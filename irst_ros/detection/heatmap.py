@@ -9,7 +9,7 @@ import numpy as np
 from irst_ros.arrays import Array
 
 AROUND = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)])
-LARGEST_LOG_SIZE = 5.2
+MAX_LOG_SIZE = 5.2
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Heatmap:
         x = ((columns + dx + 0.5) * self.stride - 0.5).clip(0, self.shape[1] - 1)
         y = ((rows + dy + 0.5) * self.stride - 0.5).clip(0, self.shape[0] - 1)
         sign = np.where(more[2] < 0, -1, 1) if more[2:] else np.ones_like(x)
-        sizes = np.exp(np.clip(more[:2], 0, LARGEST_LOG_SIZE))
+        sizes = np.exp(np.clip(more[:2], 0, MAX_LOG_SIZE))
         return np.column_stack([x, y, *sizes, sign, logit])
 
     def logits_at(self, points: Array) -> Array:

@@ -17,11 +17,11 @@ from irst_ros.imaging.motion import Motion
 from irst_ros.settings import DetectorSettings
 
 KEYFRAMES = 6
-SHORTEST_GAP = 1 / 45
+MIN_GAP = 1 / 45
 """In seconds. A faster camera's frames add too little to be worth their memory."""
 SLACK = 0.005
 # A frame is of use while the picture's centre has moved less than this share of its side.
-FARTHEST_SHIFT = 0.4
+MAX_SHIFT = 0.4
 
 
 @dataclass
@@ -47,7 +47,7 @@ class History:
         frame_bytes = 4 * int(np.prod(architecture.feature_shape(shape)))
         capacity = max(budget_bytes // frame_bytes, 1)
         keyframes = min(KEYFRAMES, capacity // 4) if architecture.geometric else 0
-        self._window, self._most_recent = settings.window_seconds, capacity - keyframes
+        self._window, self._max_recent = settings.window_seconds, capacity - keyframes
         self._memory = settings.memory_seconds if keyframes else 0.0
         self._spacing = self._memory / max(keyframes, 1)
         self._sampling, self._local_motion = settings.sampling, LocalMotion()
@@ -88,7 +88,7 @@ class History:
         return in_order(architecture, unaligned, oldest, sampled, local, recent, previous)
 
     def add(self, features: Any) -> None:
-        if self._entries and self._age(-1) < SHORTEST_GAP and self._time > self._aligned_since:
+        if self._entries and self._age(-1) < MIN_GAP and self._time > self._aligned_since:
             return
         self._newest.features = features
         if self._time >= self._next_keyframe - SLACK:
@@ -104,7 +104,7 @@ class History:
     def _is_kept(self, index: int) -> bool:
         if self._entries[index].is_keyframe and self._age(index) < self._memory - SLACK:
             return True
-        return self._age(index) < self._window - SLACK and len(self) - index <= self._most_recent
+        return self._age(index) < self._window - SLACK and len(self) - index <= self._max_recent
 
     def _nearest(self, indices: list[int], age: float) -> list[int]:
         return sorted(indices, key=lambda index: round(abs(self._age(index) - age), 4))[:1]
@@ -112,7 +112,7 @@ class History:
     def _usable(self) -> list[int]:
         centre = centre_of(self._shape)
         shift = np.abs(transform(self._to_entries, centre[None])[:, 0] - centre)
-        overlaps = (shift <= FARTHEST_SHIFT * 2 * centre).all(1).tolist()
+        overlaps = (shift <= MAX_SHIFT * 2 * centre).all(1).tolist()
         return [
             index
             for index, entry in enumerate(self._entries)

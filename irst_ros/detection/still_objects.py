@@ -6,30 +6,30 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_part, strongest_apart
+from irst_ros.detection.candidates import LOGIT, SIGN, SIZE, XY, is_part, non_max_suppression
 from irst_ros.detection.class_planes import STRIDE, class_planes, padded
 from irst_ros.detection.engines import Engine
-from irst_ros.detection.fusion import Verdicts
+from irst_ros.detection.fusion import ScoredCandidates
 from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import enlargement, transform
 from irst_ros.imaging.motion import Motion
 
 EVERY = 5
 """The class networks see one frame in this many. In the others, their objects are followed."""
-LEAST_LOGIT, MOST_CELLS = -1.0, 1500
-APART_PIXELS, APART_SIZES = 1.0, 0.25
+MIN_LOGIT, MAX_CELLS = -1.0, 1500
+NMS_PIXELS, NMS_SIZES = 1.0, 0.25
 GAIN, BIAS = 4.0, -0.15
 """From a class network's logit, which its focal loss shrinks, to log-odds. Chosen on validation."""
 LIKELY = -1.5
 """From these log-odds, a moving target at the same place takes the object's class."""
-FARTHEST_STEP = 3.0
+MAX_STEP = 3.0
 """In the thumbnail's pixels. Optical flow that strays further from the scene's motion is wrong."""
 
 
 class StillObjects:
     def __init__(self, classes: Sequence[str]) -> None:
         self._classes = classes
-        self.found = Verdicts.none()
+        self.found = ScoredCandidates.none()
         self._previous: Picture | None = None
         self._age, self._is_mirrored = 0, False
 
@@ -45,7 +45,7 @@ class StillObjects:
         self.found = self.found.only(picture.shows(self.found.rows[:, XY]))
         self._previous = picture
 
-    def _find(self, engine: Engine, picture: Picture) -> Verdicts:
+    def _find(self, engine: Engine, picture: Picture) -> ScoredCandidates:
         median = float(np.median(picture.coarse_intensity[::4, ::4]))
         planes = padded(class_planes(picture.intensity, picture.conditioned, median, picture.level))
         # A false alarm seldom holds in the mirror image too, so its track gathers less evidence.
@@ -56,7 +56,7 @@ class StillObjects:
             for name in self._classes
         )
         # Two people side by side make one peak, but their cells point to different centres.
-        cells = [heatmap.peaks(LEAST_LOGIT, MOST_CELLS, side=1) for heatmap in heatmaps]
+        cells = [heatmap.peaks(MIN_LOGIT, MAX_CELLS, side=1) for heatmap in heatmaps]
         rows, kinds = np.vstack(cells), np.repeat(self._classes, [len(some) for some in cells])
         if self._is_mirrored:
             rows[:, 0] = planes.shape[2] - 1 - rows[:, 0]
@@ -64,8 +64,8 @@ class StillObjects:
         last = np.array(picture.thumbnail.shape[::-1]) - 1
         x, y = (rows[:, XY] // picture.shrink).astype(int).clip(0, last).T
         rows[:, SIGN] = np.where(picture.thumbnail[y, x] < 128, -1, 1)
-        found = Verdicts(rows, np.full((len(rows), 2), -np.inf), kinds.tolist())
-        found = found.only(strongest_apart(rows, APART_PIXELS, APART_SIZES))
+        found = ScoredCandidates(rows, np.full((len(rows), 2), -np.inf), kinds.tolist())
+        found = found.only(non_max_suppression(rows, NMS_PIXELS, NMS_SIZES))
         return found.only(~is_part(found.rows))
 
 
@@ -84,11 +84,11 @@ def _followed(points: Array, previous: Picture, picture: Picture, motion: Motion
         maxLevel=0,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    is_near = np.abs(after - expected).max(1, keepdims=True) < FARTHEST_STEP
+    is_near = np.abs(after - expected).max(1, keepdims=True) < MAX_STEP
     return transform(enlarge, np.where(is_near & (status == 1), after, expected))
 
 
-def merged(targets: Verdicts, objects: Verdicts) -> Verdicts:
+def merged(targets: ScoredCandidates, objects: ScoredCandidates) -> ScoredCandidates:
     """One verdict for each thing. A walker keeps the class's box and the better log-odds."""
     if not len(objects.rows):
         return targets
@@ -98,7 +98,7 @@ def merged(targets: Verdicts, objects: Verdicts) -> Verdicts:
     distance[moving[..., SIZE].max(2) > 3 * still[:, SIZE].max(1)] = np.inf  # it is only a part
     wins = (still[:, LOGIT] > LIKELY) | (still[:, LOGIT] > moving[..., LOGIT])
     nearest = np.where(wins, distance, np.inf).argmin(1)
-    is_absorbed = (wins & (distance < 1)).any(1)
-    np.maximum.at(still[:, LOGIT], nearest[is_absorbed], targets.rows[is_absorbed, LOGIT])
-    is_beaten = (~wins & (distance < 1))[~is_absorbed].any(0)
-    return targets.only(~is_absorbed).joined(objects._replace(rows=still).only(~is_beaten))
+    is_merged = (wins & (distance < 1)).any(1)
+    np.maximum.at(still[:, LOGIT], nearest[is_merged], targets.rows[is_merged, LOGIT])
+    is_suppressed = (~wins & (distance < 1))[~is_merged].any(0)
+    return targets.only(~is_merged).joined(objects._replace(rows=still).only(~is_suppressed))

@@ -14,12 +14,12 @@ LOGIT_CHANGE, SIZE_RATIO = 1.2, 1.35
 """A candidate whose proposer logit or size has changed by more is verified again."""
 
 
-class VerdictCache:
+class VerifierCache:
     """Entries follow their candidates from frame to frame."""
 
     def __init__(self) -> None:
         self._candidates = np.empty((0, 6))
-        self._answers = np.empty((0, 0))
+        self._outputs = np.empty((0, 0))
         self._log_odds = self._ages = np.empty(0)
 
     def advance(self, to_current: Array, seconds: float) -> None:
@@ -50,14 +50,14 @@ class VerdictCache:
         entries[found[order[:count]]] = -1
         return entries
 
-    def answers(self, entries: Array) -> Array:
-        return self._answers[entries]
+    def outputs(self, entries: Array) -> Array:
+        return self._outputs[entries]
 
-    def keep(self, candidates: Array, entries: Array, answers: Array, log_odds: Array) -> None:
+    def keep(self, candidates: Array, entries: Array, outputs: Array, log_odds: Array) -> None:
         """Replace the entries by this frame's clear cases."""
         kept, ages, is_old = candidates.copy(), np.zeros(len(candidates)), entries >= 0
         kept[is_old, 2:] = self._candidates[entries[is_old], 2:]  # or small changes would add up
         ages[is_old] = self._ages[entries[is_old]]
         is_clear = (log_odds < CLEAR_CLUTTER) | (log_odds > CLEAR_TARGET)
-        self._candidates, self._answers = kept[is_clear], answers[is_clear]
+        self._candidates, self._outputs = kept[is_clear], outputs[is_clear]
         self._log_odds, self._ages = log_odds[is_clear], ages[is_clear]

@@ -73,8 +73,8 @@ class FalseTracks:
         for threshold, _ in reported:
             self.counts[threshold] += 1
 
-    def most_per_hour(self, threshold: float) -> float:
-        return most_events(self.counts[threshold]) * 3600 / self.seconds
+    def max_per_hour(self, threshold: float) -> float:
+        return poisson_upper_limit(self.counts[threshold]) * 3600 / self.seconds
 
     def choose(self, wanted_per_hour: float, usual: float) -> tuple[float, bool]:
         """A threshold, and whether the footage shows that it meets the wanted rate.
@@ -83,12 +83,12 @@ class FalseTracks:
         """
         for threshold in self.counts:
             higher = (other for other in self.counts if other >= threshold)
-            if all(self.most_per_hour(other) <= wanted_per_hour for other in higher):
+            if all(self.max_per_hour(other) <= wanted_per_hour for other in higher):
                 return threshold, True
         allowed = [t for t in self.counts if t >= min(usual, THRESHOLDS[-1])]
         return min(allowed, key=self.counts.__getitem__), False
 
 
-def most_events(seen: int) -> float:
+def poisson_upper_limit(seen: int) -> float:
     """The upper confidence limit of a Poisson mean: about 3 when none were seen."""
     return float(gammaincinv(seen + 1, CONFIDENCE))

@@ -11,12 +11,12 @@ from irst_ros.errors import InputError
 from irst_ros.evaluation.locking import first_target, locked_detections
 from irst_ros.evaluation.outcome import Outcome
 from irst_ros.evaluation.scoring import RADIUS
-from irst_ros.evaluation.stills import detections_in_stills, sought
+from irst_ros.evaluation.stills import detections_in_stills, labels_to_score
 from irst_ros.io.frame import Frame
 from irst_ros.io.labels import Labels
 from irst_ros.io.labels.loading import required_labels
 from irst_ros.io.paths import is_bag
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.io.stills import Stills, open_footage
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import ProgressHook, no_progress, process_all
@@ -30,22 +30,22 @@ logger = logging.getLogger(__name__)
 class Evaluation:
     settings: Settings = field(default_factory=Settings)
     radius: float = RADIUS
-    choices: Choices = field(default_factory=Choices)
+    options: ReadOptions = field(default_factory=ReadOptions)
     lock_first: bool = False
     """Lock on the first label, and score only that track, until its target's last label."""
     every: int = 1
     """Use one frame in this many, as a slower camera would give them."""
 
     def of(self, path: Path, progress: ProgressHook = no_progress) -> Outcome:
-        if self.choices.recorded_topic:
+        if self.options.recorded_topic:
             return self._of_recorded(path, progress)
-        sequence = open_footage(path, self.choices, self.settings.camera)
-        labels, pipeline = required_labels(sequence, self.choices), Pipeline(self.settings)
+        sequence = open_footage(path, self.options, self.settings.camera)
+        labels, pipeline = required_labels(sequence, self.options), Pipeline(self.settings)
         frames = itertools.islice(sequence, 0, None, self.every)
         if isinstance(sequence, Stills):
             if self.lock_first:
                 raise InputError(f"{path}: a lock needs a sequence, and these are stills")
-            labels = sought(labels, self.settings.detector.still_targets)
+            labels = labels_to_score(labels, self.settings.detector.still_targets)
             found = detections_in_stills(pipeline, frames)
         elif self.lock_first:
             labels = first_target(labels)
@@ -68,16 +68,16 @@ class Evaluation:
 
         if not is_bag(path):
             raise InputError(f"{path}: --recorded needs a bag")
-        topic, recording = self.choices.recorded_topic, Recording(path)
+        topic, recording = self.options.recorded_topic, Recording(path)
         if recording.topics_of(*IMAGE_TYPES):
-            bag = open_sequence(path, topic=self.choices.topic)
-            labels = required_labels(bag, self.choices)
+            bag = open_sequence(path, topic=self.options.topic)
+            labels = required_labels(bag, self.options)
             detections = Annotations.of_images(bag).detections(topic)
             if unanswered := bag.length - len(detections):
                 logger.warning("%s: %d images have no answer, and count as empty", path, unanswered)
             found = ((frame, detections.get(frame.number, [])) for frame in bag)
             return self.scored(progress(found, bag.length), labels)
-        if not (label_topic := self.choices.label_topic or only_label_topic(recording, topic)):
+        if not (label_topic := self.options.label_topic or only_label_topic(recording, topic)):
             raise InputError(
                 f"{path}: with no images to number the frames by, the labels must be a topic too"
             )

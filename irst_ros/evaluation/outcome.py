@@ -19,7 +19,7 @@ from irst_ros.tracking.tracks import Detection
 
 POINT_SIZE = 2.0
 """A point label's target area is the 3×3 pixels around it."""
-MOST_EXAMPLES, EXAMPLE_SIDE, EXAMPLE_SPACING = 12, 49, 15
+MAX_EXAMPLES, EXAMPLE_SIDE, EXAMPLE_SPACING = 12, 49, 15
 
 
 class FrameRow(NamedTuple):
@@ -141,5 +141,5 @@ def _keep_example(
         grey, view, (side, side), flags=cv2.INTER_NEAREST, borderValue=(np.nan,)
     )
     worst[key] = ErrorExample(severity, number, at.x, at.y, pixels)
-    if len(worst) > MOST_EXAMPLES:
+    if len(worst) > MAX_EXAMPLES:
         del worst[min(worst, key=lambda name: worst[name].severity)]

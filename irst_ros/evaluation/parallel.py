@@ -12,13 +12,13 @@ from irst_ros.errors import InputError
 from irst_ros.running import ProgressHook, no_progress
 from irst_ros.settings import Settings
 
-Answer = TypeVar("Answer")
-Work = Callable[[Settings, Path, ProgressHook], Answer]
+Output = TypeVar("Output")
+Work = Callable[[Settings, Path, ProgressHook], Output]
 
 
 def attempt(
-    work: Work[Answer], settings: Settings, path: Path, progress: ProgressHook = no_progress
-) -> Answer | InputError:
+    work: Work[Output], settings: Settings, path: Path, progress: ProgressHook = no_progress
+) -> Output | InputError:
     try:
         return work(settings, path, progress)
     except (InputError, OSError) as error:
@@ -26,8 +26,8 @@ def attempt(
 
 
 def attempt_all(
-    work: Work[Answer], settings: Settings, paths: Sequence[Path], jobs: int, ray_address: str = ""
-) -> Iterator[Answer | InputError]:
+    work: Work[Output], settings: Settings, paths: Sequence[Path], jobs: int, ray_address: str = ""
+) -> Iterator[Output | InputError]:
     """In the order of `paths`. A sequence that cannot be used gives its error."""
     if not settings.detector.threads:
         settings = settings.updated({"detector.threads": 1})
@@ -41,7 +41,7 @@ def attempt_all(
         yield from joblib.Parallel(jobs, return_as="generator", batch_size=1)(tasks)
 
 
-def _in_worker(work: Work[Answer], settings: Settings, path: Path) -> Answer | InputError:
+def _in_worker(work: Work[Output], settings: Settings, path: Path) -> Output | InputError:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("irst_ros").setLevel(logging.INFO)
     cv2.setNumThreads(1)

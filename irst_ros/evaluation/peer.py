@@ -13,7 +13,7 @@ from irst_ros.models.runtimes import Runtime
 
 STRIDE = 32
 """Free sides are rounded up to a multiple of this, which most networks need."""
-MOST_CHANNELS = 4
+MAX_CHANNELS = 4
 
 
 class Peer:
@@ -58,5 +58,5 @@ def _sized(port: onnx.ValueInfoProto, frame: tuple[int, ...]) -> tuple[int, ...]
 
 def _picture_axes(sizes: tuple[int, ...]) -> tuple[int, int]:
     """Height and width are the last two axes, unless channels follow them."""
-    last = len(sizes) - 1 - (0 < sizes[-1] <= MOST_CHANNELS)
+    last = len(sizes) - 1 - (0 < sizes[-1] <= MAX_CHANNELS)
     return last - 1, last

@@ -8,7 +8,7 @@ import jinja2
 from irst_ros.evaluation import charts
 from irst_ros.evaluation.evaluate import Evaluation
 from irst_ros.evaluation.metrics import Metrics, curve
-from irst_ros.evaluation.outcome import MOST_EXAMPLES, ErrorExample, Outcome
+from irst_ros.evaluation.outcome import MAX_EXAMPLES, ErrorExample, Outcome
 from irst_ros.files import write_atomically
 
 METRICS, REPORT = "metrics.json", "report.html"
@@ -34,7 +34,7 @@ def write_report(
     )
     page = environment.get_template("report.html.jinja").render(
         **content,
-        recorded_topic=evaluation.choices.recorded_topic,
+        recorded_topic=evaluation.options.recorded_topic,
         curve=points if points and len(points.recall) else None,
         outcomes=outcomes,
         misses=_worst({name: o.worst_misses for name, o in outcomes.items()}),
@@ -52,4 +52,4 @@ def _worst(by_sequence: dict[str, dict[object, ErrorExample]]) -> list[tuple[str
         for rank, example in enumerate(sorted(examples.values(), key=lambda e: -e.severity))
     ]
     ranked.sort(key=lambda entry: entry[:2])
-    return [(name, example) for _, _, name, example in ranked[: 2 * MOST_EXAMPLES]]
+    return [(name, example) for _, _, name, example in ranked[: 2 * MAX_EXAMPLES]]

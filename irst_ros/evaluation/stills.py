@@ -39,7 +39,7 @@ def detections_in_stills(
         yield replace(still, stamp=position * FRAMES / DEFAULT_FPS), found
 
 
-def sought(labels: Labels, classes: Collection[str]) -> Labels:
+def labels_to_score(labels: Labels, classes: Collection[str]) -> Labels:
     """The plain targets and these classes; the others are background. With no class, all."""
     kept, kinds = Labels(), labels.classes()
     kept.ignored = {number: list(boxes) for number, boxes in labels.ignored.items()}

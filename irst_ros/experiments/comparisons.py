@@ -9,7 +9,7 @@ from irst_ros.evaluation.scoring import RADIUS, Score
 from irst_ros.experiments.baselines import BASELINES, detect
 from irst_ros.io.frame import Frame
 from irst_ros.io.labels.loading import required_labels
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.pipeline import Pipeline
 from irst_ros.running import ProgressHook, no_progress, process_all
 from irst_ros.settings import Settings
@@ -41,7 +41,7 @@ def outcomes_of(
 ) -> dict[float, Outcome]:
     """By radius."""
     sequence = open_sequence(path)
-    labels = required_labels(sequence, Choices())
+    labels = required_labels(sequence, ReadOptions())
     outcomes = {radius: Outcome(radius) for radius in RADII}
     for frame, detections in progress(method(iter(sequence)), sequence.length):
         for outcome in outcomes.values():

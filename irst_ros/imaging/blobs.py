@@ -21,7 +21,7 @@ def tighten(picture: Array, box: Box, sign: int = 1) -> Box:
     if min(patch.shape) < 3:
         return box
     patch = cv2.GaussianBlur(sign * patch, (3, 3), 0.6)
-    rim = np.sort(rim_of(patch))
+    rim = np.sort(border_of(patch))
     patch -= rim[len(rim) // 2]
     # Clutter reaches in from the box's edge; the target is near its middle.
     peak = divmod(int((patch * _hann(*patch.shape)).argmax()), patch.shape[1])
@@ -74,7 +74,7 @@ def contrast_and_clutter(picture: Array, box: Box) -> tuple[float, float]:
     outer, _, _ = _cut(picture, (x, y, width + 10, height + 10))
     if inner.size == 0:
         return 0.0, 1.0
-    mean, deviation = (value.item() for value in cv2.meanStdDev(rim_of(outer)))
+    mean, deviation = (value.item() for value in cv2.meanStdDev(border_of(outer)))
     low, high, _, _ = cv2.minMaxLoc(inner)
     contrast = max(high - mean, mean - low)
     return contrast, max(deviation, contrast / 1000, 1e-12)
@@ -114,5 +114,5 @@ def _window(box: Box) -> tuple[slice, slice]:
     return slice(top, bottom), slice(left, right)
 
 
-def rim_of(patch: Array) -> Array:
+def border_of(patch: Array) -> Array:
     return np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])

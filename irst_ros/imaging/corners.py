@@ -11,12 +11,12 @@ from irst_ros.imaging.front_end import Picture
 CELLS = 72
 WINDOW = 7
 """In the pixels of the half-size thumbnail, like the next."""
-SCENERY_WIDTH = 21
-FAINTEST_SLOPE = 25.0
-LEAST_EVENNESS = 0.07
-SPOTS_TO_SCENERY = 0.15, 0.3
+TEXTURE_WIDTH = 21
+MIN_SLOPE = 25.0
+MIN_EVENNESS = 0.07
+SPOT_TO_TEXTURE = 0.15, 0.3
 """How much of a corner survives a median filter: less than the first for a formation on the sky."""
-SCENERY_CONTRAST, SCENERY_SHARE = 0.012, 0.03
+TEXTURE_CONTRAST, TEXTURE_SHARE = 0.012, 0.03
 """A share of the picture's range of intensity, and of its area."""
 FIXED_RATE = 0.3
 
@@ -25,7 +25,7 @@ class Corners(NamedTuple):
     points: Array
     """(N, 2), in the thumbnail's pixels."""
     weights: Array
-    has_scenery: bool
+    has_texture: bool
     """Without any, a picture that holds still may show nothing but the camera's own marks."""
 
 
@@ -39,12 +39,12 @@ def choose_corners(picture: Picture, fixed: Array) -> Corners:
     sample = np.sort(picture.coarse_intensity[::3, ::3], None)
     contrast = float(sample[sample.size * 9 // 10] - sample[sample.size // 10])
     # Conditioning lifts a bare sky's noise to the strength of scenery; its intensity tells.
-    faintest = float(np.clip(2.5 * contrast / picture.level, FAINTEST_SLOPE, 500))
+    faintest = float(np.clip(2.5 * contrast / picture.level, MIN_SLOPE, 500))
     strength, without_spots = (
         4 * 255 * np.sqrt(cv2.cornerMinEigenVal(image, WINDOW).clip(0))
         for image in (half, cv2.medianBlur(half, 5))
     )
-    evenness = strength * np.interp(without_spots / (strength + 1e-6), SPOTS_TO_SCENERY, (0, 1))
+    evenness = strength * np.interp(without_spots / (strength + 1e-6), SPOT_TO_TEXTURE, (0, 1))
     evenness /= cv2.dilate(_slope(half), np.ones((WINDOW + 2,) * 2, np.uint8)) + faintest
     evenness *= 1 - cv2.dilate(fixed, np.ones((WINDOW,) * 2, np.uint8))
     inner = evenness[2:-2, 2:-2]
@@ -56,17 +56,17 @@ def choose_corners(picture: Picture, fixed: Array) -> Corners:
     within, best = cells.argmax(1), cells.max(1)
     row, column = np.divmod(np.arange(len(cells)), max(columns, 1))
     x, y = left + column * side + within % side, top + row * side + within // side
-    kept = best > LEAST_EVENNESS
-    floor = max(SCENERY_CONTRAST * contrast, picture.level / 4)  # shrinking quarters the noise
+    kept = best > MIN_EVENNESS
+    floor = max(TEXTURE_CONTRAST * contrast, picture.level / 4)  # shrinking quarters the noise
     points = 2 * (np.column_stack([x, y])[kept] + 2).astype(np.float32)
-    return Corners(points, best[kept] ** 2, _has_scenery(picture.coarse_intensity, floor))
+    return Corners(points, best[kept] ** 2, _has_texture(picture.coarse_intensity, floor))
 
 
-def _has_scenery(intensity: Array, floor: float) -> bool:
+def _has_texture(intensity: Array, floor: float) -> bool:
     """Whether there are patches of texture wider than text or a target."""
     detail = cv2.blur(np.abs(intensity - cv2.blur(intensity, (7, 7))), (5, 5))
-    wide = cv2.erode(detail, np.ones((SCENERY_WIDTH,) * 2, np.uint8))
-    return bool((wide > floor).mean() > SCENERY_SHARE)
+    wide = cv2.erode(detail, np.ones((TEXTURE_WIDTH,) * 2, np.uint8))
+    return bool((wide > floor).mean() > TEXTURE_SHARE)
 
 
 def learn_fixed(fixed: Array, before: Array, after: Array) -> None:
@@ -74,7 +74,7 @@ def learn_fixed(fixed: Array, before: Array, after: Array) -> None:
     before, after = cv2.pyrDown(before), cv2.pyrDown(after)
     slope = cv2.blur(_slope(after), (3, 3))
     change = cv2.blur(cv2.absdiff(before, after), (3, 3))
-    stayed = (slope > FAINTEST_SLOPE) & (change < slope / 24)
+    stayed = (slope > MIN_SLOPE) & (change < slope / 24)
     cv2.accumulateWeighted(stayed.astype(np.float32), fixed, FIXED_RATE)
 
 

@@ -9,7 +9,7 @@ DEPTH = 8
 """Video compression smears a data row over its block of so many rows."""
 JUMP, SMEAR = 10.0, 3.0
 """In units of the usual step from one row to the next."""
-LEAST_JUMP = 0.05
+MIN_JUMP = 0.05
 """A share of the picture's range of intensity."""
 RATE = 0.1
 
@@ -31,6 +31,6 @@ class DataRows:
         low, high, _, _ = cv2.minMaxLoc(intensity[::16, ::16])
         for side, (means, medians) in zip(sides, self._steps, strict=True):
             usual = means[DEPTH:].mean()
-            if medians[: DEPTH // 2].max() > max(JUMP * usual, LEAST_JUMP * (high - low)):
+            if medians[: DEPTH // 2].max() > max(JUMP * usual, MIN_JUMP * (high - low)):
                 count = 1 + np.flatnonzero(means[:DEPTH] > SMEAR * usual).max(initial=0)
                 side[:count] = side[count]

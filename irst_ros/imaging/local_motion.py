@@ -7,7 +7,7 @@ from irst_ros.arrays import Array
 from irst_ros.imaging.conditioning import COARSE
 from irst_ros.imaging.geometry import enlargement, warp
 
-SMALLEST_SIDE = 16
+MIN_SIDE = 16
 REGIONS = 5, 6
 _ENLARGE = enlargement(COARSE)
 _RING = np.pad(np.zeros((3, 3), np.uint8), 1, constant_values=1)
@@ -37,7 +37,7 @@ class LocalMotion:
 
     def __call__(self, current: Array, older: Array, to_older: Array) -> Array:
         """For each coarse pixel, the step in full-size pixels to its place in the aligned frame."""
-        if min(current.shape) < SMALLEST_SIDE:
+        if min(current.shape) < MIN_SIDE:
             return np.zeros((*current.shape, 2), np.float32)
         to_coarse = np.linalg.inv(_ENLARGE) @ to_older @ _ENLARGE
         aligned = warp(

@@ -12,12 +12,12 @@ from irst_ros.imaging.front_end import Picture
 from irst_ros.imaging.geometry import centre_of, enlargement, transform, translation
 
 # Distances are in the thumbnail's pixels.
-FEWEST_INLIERS = 6
+MIN_INLIERS = 6
 INLIER_PIXELS, STILL_PIXELS, MOVED_PIXELS = 0.7, 0.3, 3.0
 STILL_WEIGHT = 0.4
 """Text, noise patterns and dirt vote for no motion too, so such a vote counts for less."""
 KEYFRAME_AGE, KEYFRAME_SHIFT = 40, 0.1
-CLEAR_QUALITY, SURE_QUALITY, LEAST_QUALITY = 0.65, 0.45, 0.2
+CLEAR_QUALITY, SURE_QUALITY, MIN_QUALITY = 0.65, 0.45, 0.2
 _PAIRS = np.random.default_rng(0).random((2, 64))
 
 
@@ -35,11 +35,11 @@ class Motion:
     """The deviation, in pixels, of a point that a known motion carries."""
 
     @property
-    def doubt(self) -> float:
+    def uncertainty(self) -> float:
         """From 0 to 1: how likely the homography is to say nothing about the camera."""
         if not self.is_known:
             return 1.0 if self.lost else 0.9
-        return float(np.interp(self.quality, (LEAST_QUALITY, CLEAR_QUALITY), (0.3, 0)))
+        return float(np.interp(self.quality, (MIN_QUALITY, CLEAR_QUALITY), (0.3, 0)))
 
 
 class _Fit(NamedTuple):
@@ -62,19 +62,21 @@ class MotionEstimator:
         previous, self._previous = self._previous, picture
         if previous is None:
             self._fixed = np.zeros_like(cv2.pyrDown(thumbnail), np.float32)
-            return self._give_up(picture, lost=False)
+            return self._unknown_motion(picture, lost=False)
         fit = self._register(previous, thumbnail)
         corners = self._corners
         # On noise alone, a few corners agree by chance on some motion.
         is_bare = (fit is None or fit.quality < SURE_QUALITY) and (
-            not corners.has_scenery or _is_mostly_noise(thumbnail)
+            not corners.has_texture or _is_mostly_noise(thumbnail)
         )
-        if fit is None or fit.quality < (0.8 * SURE_QUALITY if is_bare else LEAST_QUALITY):
-            return self._give_up(picture, lost=len(corners.points) >= CELLS // 2 and not is_bare)
+        if fit is None or fit.quality < (0.8 * SURE_QUALITY if is_bare else MIN_QUALITY):
+            return self._unknown_motion(
+                picture, lost=len(corners.points) >= CELLS // 2 and not is_bare
+            )
         step = self._key_to_previous @ np.linalg.inv(fit.key_to_current)
         self._key_to_previous, self._step = fit.key_to_current, step / step[2, 2]
         travelled = _travel(fit.key_to_current, thumbnail.shape)
-        is_known = corners.has_scenery or (travelled > MOVED_PIXELS and fit.quality > CLEAR_QUALITY)
+        is_known = corners.has_texture or (travelled > MOVED_PIXELS and fit.quality > CLEAR_QUALITY)
         if not is_known and fit.quality < SURE_QUALITY:
             self._step = np.eye(3)
         self._age += 1
@@ -88,7 +90,7 @@ class MotionEstimator:
         to_previous = enlarge @ self._step @ np.linalg.inv(enlarge)
         return Motion(to_previous, fit.quality, is_known, error=factor * fit.error)
 
-    def _give_up(self, picture: Picture, lost: bool) -> Motion:
+    def _unknown_motion(self, picture: Picture, lost: bool) -> Motion:
         self._step = np.eye(3)
         self._set_keyframe(picture)
         return Motion(np.eye(3), 0.0, is_known=False, lost=lost)
@@ -119,11 +121,11 @@ def _is_sure(fit: _Fit | None) -> bool:
 
 
 def _follow(corners: Corners, keyframe: Array, thumbnail: Array, guess: Array) -> _Fit | None:
-    if len(corners.points) < FEWEST_INLIERS:
+    if len(corners.points) < MIN_INLIERS:
         return None
     expected = transform(guess, corners.points).astype(np.float32)
     in_view = (np.abs(expected - centre_of(thumbnail.shape)) < centre_of(thumbnail.shape)).all(1)
-    if in_view.sum() < FEWEST_INLIERS:
+    if in_view.sum() < MIN_INLIERS:
         return None
     source, weights = corners.points[in_view], corners.weights[in_view]
     target, status, _ = cv2.calcOpticalFlowPyrLK(
@@ -148,10 +150,10 @@ def _follow(corners: Corners, keyframe: Array, thumbnail: Array, guess: Array) -
 
 def _fit(source: Array, target: Array, weights: Array, shape: tuple[int, ...]) -> Array | None:
     """The motion of the layer with the most weight."""
-    if len(source) < FEWEST_INLIERS:
+    if len(source) < MIN_INLIERS:
         return None
     inliers = _largest_layer(source, target, weights)
-    if inliers.sum() < FEWEST_INLIERS:
+    if inliers.sum() < MIN_INLIERS:
         return None
     spread = source[inliers] - source[inliers].mean(0)
     variances = np.linalg.eigvalsh(spread.T @ spread / (len(spread) - 1))

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 SAMPLE_SIDE = 20
 TINT = 16
 """A pixel whose channels differ by no more than this is grey."""
-LEAST_COLOURED_SHARE = 0.1
+MIN_COLOURED_SHARE = 0.1
 """Below this, the colours are only text or marks on a grey picture."""
 TOLERANCE = 18.0
 """The largest mean distance from a palette, in colour levels. Compression takes about 6."""
@@ -56,7 +56,7 @@ def false_colours(bgr: Array) -> Array | None:
     colours = sample(bgr)[..., :3].reshape(-1, 3)
     blue, green, red = colours.T.astype(np.int16)
     is_coloured = np.maximum(abs(blue - green), abs(red - green)) > TINT
-    return colours[is_coloured] if is_coloured.mean() >= LEAST_COLOURED_SHARE else None
+    return colours[is_coloured] if is_coloured.mean() >= MIN_COLOURED_SHARE else None
 
 
 def heat_of(bgr: Array) -> Array | None:

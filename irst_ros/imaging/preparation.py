@@ -60,7 +60,7 @@ class Preparation:
         self, image: Array, stamp: float, camera: CameraModel | None, pose: Pose | None
     ) -> PreparedFrame:
         intensity = to_intensity(image)
-        if self._begins_anew(image, stamp):
+        if self._starts_new_sequence(image, stamp):
             self._restart(intensity.shape)
         self._unseen += self._clock.tick(stamp)
         if self._last is not None and _are_equal(image, self._last[0]):
@@ -73,19 +73,19 @@ class Preparation:
         camera = self._optics.model(camera)
         picture = self._front_end(intensity)
         motion = self._motion.update(picture)
-        motion = self._rotation_aid.correct(motion, camera, _sharp_rotation(camera, pose))
+        motion = self._rotation_aid.correct(motion, camera, _exact_rotation(camera, pose))
         position = 0 if self._last is None else self._last[1].position + 1
         frame = PreparedFrame(picture, motion, interval, camera, pose, position, stamp)
         self._last = image.copy(), frame
         return frame
 
-    def _begins_anew(self, image: Array, stamp: float) -> bool:
+    def _starts_new_sequence(self, image: Array, stamp: float) -> bool:
         if self._last is None or self._clock.has_jumped(stamp):
             return True
         return (image.shape, image.dtype) != (self._last[0].shape, self._last[0].dtype)
 
 
-def _sharp_rotation(camera: CameraModel | None, pose: Pose | None) -> Array | None:
+def _exact_rotation(camera: CameraModel | None, pose: Pose | None) -> Array | None:
     """A predicted pose that is pixels off would show motion where there is none."""
     if camera is None or pose is None:
         return None

@@ -12,11 +12,11 @@ logger = logging.getLogger(__name__)
 # Seconds of silence after which another camera takes over. The longer time holds once both have
 # been sending, so that a pause for the shutter does not change the camera.
 TAKEOVER_SECONDS, SHARED_TAKEOVER_SECONDS = 1.0, 5.0
-LEAST_LEAD = 3
+MIN_LEAD = 3
 """Sequence numbers separate two cameras only if one has sent this many more messages."""
 
 
-class CameraChoice:
+class CameraSelector:
     """Tells cameras apart by frame_id and by image size, and uses the first that it hears.
 
     Where both are equal, the middleware's sequence numbers decide, which count each publisher's
@@ -56,10 +56,10 @@ class CameraChoice:
         return True
 
     def _is_ahead(self, step: int, seconds: float) -> bool:
-        if -LEAST_LEAD < step <= 0:
+        if -MIN_LEAD < step <= 0:
             self._ambiguous_until = seconds + TAKEOVER_SECONDS
             self.switches += 1
-        elif step > LEAST_LEAD:  # the camera with the higher count has only now been heard
+        elif step > MIN_LEAD:  # the camera with the higher count has only now been heard
             self.switches += 1
         return step > 0
 

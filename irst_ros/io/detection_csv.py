@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from irst_ros.files import spreadsheet_text
-from irst_ros.io.checksums import Receipt
+from irst_ros.io.checksums import ChecksumFile
 from irst_ros.io.frame import Frame
 from irst_ros.results import Result
 from irst_ros.tracking.report import is_reported
@@ -35,7 +35,7 @@ class CsvWriter:
         if self._file is None:
             # Each frame's rows go out whole, so an interrupted run leaves a readable file.
             self._file = self._path.open("w", buffering=1, encoding="utf-8", newline="")
-            self._receipt = Receipt(self._path)
+            self._checksum_file = ChecksumFile(self._path)
             self._file.write(HEADER)
         rows = io.StringIO()
         csv.writer(rows, lineterminator="\n").writerows(
@@ -44,11 +44,11 @@ class CsvWriter:
             if is_reported(track)
         )
         self._file.write(rows.getvalue())
-        self._receipt.update()
+        self._checksum_file.update()
 
     def close(self) -> None:
         if self._file is not None:
-            with contextlib.closing(self._receipt):
+            with contextlib.closing(self._checksum_file):
                 self._file.close()
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from irst_ros.errors import InputError
-from irst_ros.io.checksums import is_unedited, receipt_of
-from irst_ros.io.paths import LABEL_FOLDER, ignore_places, is_sequence, label_places, name_of
+from irst_ros.io.checksums import checksum_path, is_unedited
+from irst_ros.io.paths import LABEL_FOLDER, ignore_paths, is_sequence, label_paths, name_of
 from irst_ros.io.video.writer import annotated_name, tag_for
 
 
@@ -16,7 +16,7 @@ def is_own_result(path: Path) -> bool:
     """Whether `irst` wrote this under this name, and nobody has changed it since."""
     if path.is_dir():
         file = result_file(path)
-        own = {file, receipt_of(file), path / "metadata.yaml"}
+        own = {file, checksum_path(file), path / "metadata.yaml"}
         return set(path.iterdir()) <= own and is_unedited(file)
     if path.suffix.lower() in (".csv", ".geojson", ".html"):
         return is_unedited(path)
@@ -32,7 +32,7 @@ def refuse_replacing(output: Path, command: str = "detect") -> None:
         )
 
 
-def refuse_shadowing(output: Path, *sequences: Path) -> None:
+def refuse_label_path(output: Path, *sequences: Path) -> None:
     """Refuse a place where the labels of these sequences, or of its neighbours, are looked for."""
     output = output.parent.resolve() / output.name
     folder = output.parent.parent if output.parent.name == LABEL_FOLDER else output.parent
@@ -42,6 +42,6 @@ def refuse_shadowing(output: Path, *sequences: Path) -> None:
         if output.name.startswith(name_of(path)) and is_sequence(path) and not is_own_result(path)
     ]
     for sequence in (*sequences, *neighbours):
-        places = (*label_places(sequence), *ignore_places(sequence))
-        if output.resolve() in map(Path.resolve, places):
+        paths = (*label_paths(sequence), *ignore_paths(sequence))
+        if output.resolve() in map(Path.resolve, paths):
             raise InputError(f"{output} is where the labels of {sequence} go; choose another name")

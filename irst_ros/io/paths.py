@@ -26,7 +26,7 @@ VIDEO_SUFFIXES = {
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
 EXTRA_BAG_SUFFIXES = (".zstd", ".active")
 """A compressed file, and one that ROS 1 never finished."""
-MOST_SCREENSHOTS = 9
+MAX_SCREENSHOTS = 9
 LABEL_FOLDER, MASK_ENDING = "data_label", "_masks"
 # Where published data sets keep the labels of an image folder with this name.
 LABELS_BESIDE = {"img1": "gt/gt.txt", "images": "masks"}
@@ -70,7 +70,7 @@ def is_bag(path: Path) -> bool:
     images = files_in(path, IMAGE_SUFFIXES)
     if (path / "metadata.yaml").exists():
         return bool(recordings) or not images
-    return len(recordings) == 1 and len(images) <= MOST_SCREENSHOTS
+    return len(recordings) == 1 and len(images) <= MAX_SCREENSHOTS
 
 
 def is_sequence(path: Path) -> bool:
@@ -93,39 +93,41 @@ def distinct_names(sequences: list[Path]) -> dict[str, Path]:
     return {name_of(p) if uses[name_of(p)] == 1 else str(p): p for p in sequences}
 
 
-def label_places(sequence: Path) -> list[Path]:
+def label_paths(sequence: Path) -> list[Path]:
     """Where a label file or a folder of masks may lie, in the order in which they are tried."""
-    places = _places(sequence, ".csv", ".CSV", ".txt", ".TXT", MASK_ENDING, ".json", "_label.json")
-    parent = places[0].parent
-    places.append(parent / LABEL_FOLDER / name_of(sequence))
+    paths = _paths_beside(
+        sequence, ".csv", ".CSV", ".txt", ".TXT", MASK_ENDING, ".json", "_label.json"
+    )
+    parent = paths[0].parent
+    paths.append(parent / LABEL_FOLDER / name_of(sequence))
     if sequence.name in LABELS_BESIDE:
-        places.append(parent / LABELS_BESIDE[sequence.name])
+        paths.append(parent / LABELS_BESIDE[sequence.name])
     if sequence.is_dir():
-        places.append(_absolute(sequence) / ANTI_UAV_LABELS)
-    return places
+        paths.append(_absolute(sequence) / ANTI_UAV_LABELS)
+    return paths
 
 
-def ignore_places(sequence: Path) -> list[Path]:
-    return _places(sequence, ".ignore.csv", ".ignore.CSV")
+def ignore_paths(sequence: Path) -> list[Path]:
+    return _paths_beside(sequence, ".ignore.csv", ".ignore.CSV")
 
 
-def reviewed_label_place(sequence: Path) -> Path:
+def reviewed_label_path(sequence: Path) -> Path:
     """For a review's labels. They cannot replace a file beside the sequence, which comes first."""
-    return _places(sequence, ".csv")[-1]
+    return _paths_beside(sequence, ".csv")[-1]
 
 
 def find_labels(sequence: Path) -> Path | None:
-    return next(filter(_holds_labels, label_places(sequence)), None)
+    return next(filter(_holds_labels, label_paths(sequence)), None)
 
 
-def _holds_labels(place: Path) -> bool:
+def _holds_labels(path: Path) -> bool:
     """Cameras write JSON beside their videos too."""
-    if place.suffix != ".json" or place.name.endswith("_label.json") or not place.is_file():
-        return place.exists()
-    return contains(place, b'"gt_rect"|"annotations"')
+    if path.suffix != ".json" or path.name.endswith("_label.json") or not path.is_file():
+        return path.exists()
+    return contains(path, b'"gt_rect"|"annotations"')
 
 
-def _places(sequence: Path, *endings: str) -> list[Path]:
+def _paths_beside(sequence: Path, *endings: str) -> list[Path]:
     """Beside a sequence, or in a sibling `data_label` folder."""
     name, parent = name_of(sequence), _absolute(sequence).parent
     return [
@@ -186,7 +188,7 @@ def _is_left_out(file: Path) -> bool:
 
 def _report(skipped: list[Path], sequences: list[Path]) -> None:
     read = {find_labels(sequence) for sequence in sequences}
-    read.update(place for sequence in sequences for place in ignore_places(sequence))
+    read.update(path for sequence in sequences for path in ignore_paths(sequence))
     # A label file for each image, and what describes such a set.
     stems = {f.stem for s in sequences if s.is_dir() for f in files_in(s, IMAGE_SUFFIXES)}
     skipped = [

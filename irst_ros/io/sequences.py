@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Choices:
+class ReadOptions:
     """What the user said about how to read the sequences."""
 
     fps: float | None = None

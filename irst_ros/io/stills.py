@@ -14,13 +14,13 @@ from irst_ros.io.frame_names import frame_numbers, series_of, stamps_in
 from irst_ros.io.image_folder import ImageFolder
 from irst_ros.io.labels.layouts import find_set_labels
 from irst_ros.io.paths import IMAGE_SUFFIXES, files_in, find_labels, is_bag
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.settings import CameraSettings
 
 logger = logging.getLogger(__name__)
 
 PAIRS, THUMBNAIL = 7, (16, 16)
-MOST_CHANGE = 0.35
+MAX_CHANGE = 0.35
 """From one frame to the next, as a fraction of the picture's own contrast."""
 
 
@@ -33,17 +33,19 @@ class Stills(ImageFolder):
         self.numbers = frame_numbers(files) or list(range(self.length))
 
 
-def open_footage(path: Path, choices: Choices, camera: CameraSettings | None = None) -> Sequence:
+def open_footage(
+    path: Path, options: ReadOptions, camera: CameraSettings | None = None
+) -> Sequence:
     """As `open_sequence`, but images with COCO or YOLO labels may be stills."""
     files = files_in(path, IMAGE_SUFFIXES) if path.is_dir() and not is_bag(path) else []
-    are_stills = choices.stills
+    are_stills = options.stills
     if files and are_stills is None and not find_labels(path) and find_set_labels(path, files):
         are_stills = not (_are_named_as_frames(files) and _follow_each_other(files))
         taken, other = ("stills", "--sequence") if are_stills else ("a sequence", "--stills")
         logger.info("%s: taking its images as %s; if they are not, give %s", path, taken, other)
     if files and are_stills:
         return Stills(path, files)
-    return open_sequence(path, choices.fps, choices.topic, camera)
+    return open_sequence(path, options.fps, options.topic, camera)
 
 
 def _are_named_as_frames(files: list[Path]) -> bool:
@@ -64,4 +66,4 @@ def _are_alike(*files: Path) -> bool:
     if one.shape != other.shape:
         return False
     change = cv2.resize(one - other, THUMBNAIL, interpolation=cv2.INTER_AREA)
-    return bool(np.std(change) <= MOST_CHANGE * np.std(one))
+    return bool(np.std(change) <= MAX_CHANGE * np.std(one))

@@ -10,7 +10,7 @@ import pymap3d
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 
-BASELINE, MOST_DISAGREEMENT = 30.0, 0.3
+BASELINE, MAX_DISAGREEMENT = 30.0, 0.3
 """Over this many metres, tf and the GPS fixes may differ by this fraction of the distance."""
 
 
@@ -65,7 +65,7 @@ class Anchoring:
             return
         by_fix = before.metres(fix.latitude, fix.longitude) - before.point[:2]
         self._checked, self._problem = self._latest, ""
-        if math.dist(by_tf, by_fix) > MOST_DISAGREEMENT * length:
+        if math.dist(by_tf, by_fix) > MAX_DISAGREEMENT * length:
             self._problem = (
                 f"the receiver moved {by_fix[0]:.0f} m east and {by_fix[1]:.0f} m north, but tf"
                 f" gives x {by_tf[0]:.0f} and y {by_tf[1]:.0f}; camera.fixed_frame needs x east"

@@ -31,7 +31,7 @@ def positions(
 
 def _on_plane(bearing: Bearing, camera: Array, ground: GroundSettings) -> Position | None:
     ray, drop = bearing.direction, float(camera[2]) - ground.height
-    if not (drop > 0 and -bearing.elevation >= math.radians(ground.least_depression)):
+    if not (drop > 0 and -bearing.elevation >= math.radians(ground.min_depression)):
         return None
     distance, per_metre_up = drop / -ray[2], ray / ray[2]
     by_ray = distance * (np.eye(3) - np.outer(per_metre_up, (0, 0, 1)))

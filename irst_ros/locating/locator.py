@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 REPEAT_SECONDS = 10.0
 KEPT_FIXES = 30
-LONGEST_LEVER_ARM = 5.0
+MAX_LEVER_ARM = 5.0
 """Metres from the camera to the antenna."""
 
 
@@ -86,7 +86,7 @@ class Locator:
         with contextlib.suppress(InputError):
             # Some drivers name the world's frame here, which does not travel with the camera.
             antenna = fix.header.frame_id.lstrip("/") or frame
-            if np.linalg.norm(transforms.lookup(frame, antenna, 0)[1][:3, 3]) < LONGEST_LEVER_ARM:
+            if np.linalg.norm(transforms.lookup(frame, antenna, 0)[1][:3, 3]) < MAX_LEVER_ARM:
                 frame = antenna
         return np.asarray(pose_at(transforms, fixed_frame, frame, time).position)
 

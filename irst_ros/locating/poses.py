@@ -11,11 +11,11 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.locating.earth import Anchor
 
-LONGEST_PREDICTION = 0.5
+MAX_PREDICTION = 0.5
 """Seconds."""
 STEP, STEPS = 0.1, 8
 """The turn rate and its changes are taken from STEPS poses, STEP seconds apart."""
-LEAST_ACCELERATION = 0.5
+MIN_ACCELERATION = 0.5
 """Radians per second squared. A camera that has been steady can still begin to turn."""
 
 
@@ -58,7 +58,7 @@ def pose_at(transforms: Transforms, target: str, source: str, time: int) -> Pose
     if ahead <= 0 or not latest:  # a static transform has no time
         matrix = transforms.lookup(target, source, time)[1]
         return Pose(matrix[:3, :3], matrix[:3, 3])
-    if ahead > LONGEST_PREDICTION:
+    if ahead > MAX_PREDICTION:
         raise InputError(f"tf from '{source}' to '{target}' is {ahead:.1f} s behind the images")
     history = [matrix]
     with contextlib.suppress(InputError):  # tf began a moment ago
@@ -75,7 +75,7 @@ def _predicted(history: Array, ahead: float) -> Pose:
     rates = Rotation.from_matrix(turns).as_rotvec() / STEP
     recent = np.linalg.norm(np.diff(rates, axis=0), axis=1).max() / STEP
     # The rate is the mean over the last step, and so is half a step old already.
-    deviation = np.hypot(recent, LEAST_ACCELERATION) * ahead * (ahead + STEP) / 2
+    deviation = np.hypot(recent, MIN_ACCELERATION) * ahead * (ahead + STEP) / 2
     rotation = Rotation.from_rotvec(rates[0] * ahead).as_matrix() @ history[0, :3, :3]
     position, before = history[:2, :3, 3]
     return Pose(rotation, position + (position - before) * ahead / STEP, float(deviation**2))

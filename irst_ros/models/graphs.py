@@ -14,7 +14,7 @@ from irst_ros.errors import InputError
 from irst_ros.models.weights import Weights
 
 
-def filled(graph: bytes, weights: Weights[Any], part: str = "") -> bytes:
+def with_weights(graph: bytes, weights: Weights[Any], part: str = "") -> bytes:
     """The ONNX model of `weights`, or of those whose names begin with `part`."""
     model = onnx.load_from_string(graph)
     for tensor in model.graph.initializer:

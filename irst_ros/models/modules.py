@@ -69,10 +69,12 @@ def to_graph(
             output_names=outputs,
             dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
         )
-    return _emptied(onnx.load_from_string(model.getvalue()), len(inputs)).SerializeToString()
+    return _without_weights(
+        onnx.load_from_string(model.getvalue()), len(inputs)
+    ).SerializeToString()
 
 
-def _emptied(model: onnx.ModelProto, inputs: int) -> onnx.ModelProto:
+def _without_weights(model: onnx.ModelProto, inputs: int) -> onnx.ModelProto:
     graph = model.graph
     del graph.input[inputs:], graph.value_info[:]
     for tensor in graph.initializer:

@@ -1,6 +1,6 @@
 // The selected track: its crops, its figures, and its path on the frame.
 
-const MOST_PATH_POINTS = 2000;
+const MAX_PATH_POINTS = 2000;
 let detailed;
 
 function factsOf(track) {
@@ -41,7 +41,7 @@ async function showPath(track) {
   const set = (selector, attributes) => {
     for (const [name, value] of Object.entries(attributes)) $(selector).setAttribute(name, value);
   };
-  const stride = Math.ceil(boxes.length / MOST_PATH_POINTS);
+  const stride = Math.ceil(boxes.length / MAX_PATH_POINTS);
   const seen = boxes.filter((box, k) => !box.margin && k % stride === 0);
   // The line breaks where a still target was out of view.
   const isJoined = (box, k) => k && box.position - seen[k - 1].position < 15 * stride;

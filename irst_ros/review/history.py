@@ -11,16 +11,16 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.locating.results import Position
 from irst_ros.review.pictures import View, strip_of
-from irst_ros.review.subsample import Thinned
+from irst_ros.review.subsample import Subsample
 from irst_ros.settings import Settings
 from irst_ros.tracking.report import is_reported
 from irst_ros.tracking.tracks import Track, TrackState
 
-MOST_CROPS, MOST_GROUND_POINTS = 20, 32
+MAX_CROPS, MAX_GROUND_POINTS = 20, 32
 BOX_COLUMNS = ("frame", "position", "x", "y", "w", "h", "margin")
 """A track's row for each frame. From x on they are tenths of a pixel. `margin` is how far the
 target may lie outside the box, and is 0 only where a confirmed track was seen."""
-LARGEST_MARGIN = 24.0
+MAX_MARGIN = 24.0
 
 
 class Moment(NamedTuple):
@@ -72,9 +72,9 @@ class History:
         self.alert = False
         self.zones: set[str] = set()
         self._boxes = array("i")
-        self._crops: Thinned[Array] = Thinned(MOST_CROPS)
+        self._crops: Subsample[Array] = Subsample(MAX_CROPS)
         self._strip, self._strip_crops, self._strip_frames = b"", 0, 0
-        self._ground: Thinned[Position] = Thinned(MOST_GROUND_POINTS)
+        self._ground: Subsample[Position] = Subsample(MAX_GROUND_POINTS)
         self._best_score = 0.0
         self._sums = np.zeros(3)
         self._lowest, self._highest = math.inf, -math.inf
@@ -103,7 +103,7 @@ class History:
         if (crops := self._crops).offered > self._strip_frames:
             self._strip = strip_of(crops.items)
             self._strip_crops, self._strip_frames = len(crops.items), crops.offered
-        self._crops = Thinned(MOST_CROPS)
+        self._crops = Subsample(MAX_CROPS)
 
     def reviewed(self, settings: Settings) -> Reviewed:
         assert self.scene is not None
@@ -136,7 +136,7 @@ class History:
 def _margin(track: Track) -> float:
     if track.state == TrackState.CONFIRMED:
         return 0.0
-    return min(1 + 2 * math.sqrt(track.covariance.diagonal()[:2].max()), LARGEST_MARGIN)
+    return min(1 + 2 * math.sqrt(track.covariance.diagonal()[:2].max()), MAX_MARGIN)
 
 
 def _rank(track: Track) -> tuple[float, float]:

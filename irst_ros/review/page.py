@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from irst_ros.io.paths import find_labels, reviewed_label_place
+from irst_ros.io.paths import find_labels, reviewed_label_path
 from irst_ros.review.history import BOX_COLUMNS, Reviewed
 from irst_ros.review.recording import Recording
 from irst_ros.review.tables import row_of
@@ -24,7 +24,7 @@ SCRIPTS = ("common", "marks", "zip", "saving", "cards", "timeline", "plan", "det
 def render_page(
     recordings: dict[str, Recording], errors: dict[str, str], settings: Settings
 ) -> bytes:
-    places = {name: reviewed_label_place(r.path) for name, r in recordings.items()}
+    places = {name: reviewed_label_path(r.path) for name, r in recordings.items()}
     root = Path(os.path.commonpath([place.parent.parent for place in places.values()]))
     data = {
         "boxColumns": BOX_COLUMNS,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from irst_ros.alerting import Alerts, Change
 from irst_ros.io.frame import Frame, Sequence
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 from irst_ros.io.timeline import Timeline
 from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
@@ -40,9 +40,9 @@ class Recording:
 
 
 def review_recording(
-    choices: Choices, settings: Settings, path: Path, progress: ProgressHook
+    options: ReadOptions, settings: Settings, path: Path, progress: ProgressHook
 ) -> Recording:
-    sequence = open_sequence(path, choices.fps, choices.topic, settings.camera)
+    sequence = open_sequence(path, options.fps, options.topic, settings.camera)
     collector = Collector(sequence, settings)
     with contextlib.closing(process_all(Pipeline(settings), sequence)) as results:
         for frame, result in progress(results, sequence.length):

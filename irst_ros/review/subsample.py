@@ -6,16 +6,16 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 
 
-class Thinned(Generic[Item]):
-    def __init__(self, most: int) -> None:
+class Subsample(Generic[Item]):
+    def __init__(self, limit: int) -> None:
         self.items: list[Item] = []
         self.offered = 0
-        self._most, self._stride = most, 1
+        self._limit, self._stride = limit, 1
 
     def offer(self, make: Callable[[], Item]) -> None:
         """Calls `make` only if the item is due."""
         if self.offered % self._stride == 0:
             self.items.append(make())
-            if len(self.items) > self._most:
+            if len(self.items) > self._limit:
                 self.items, self._stride = self.items[::2], 2 * self._stride
         self.offered += 1

@@ -15,7 +15,7 @@ from rclpy.node import Node
 from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.imaging.preparation import PreparedFrame
-from irst_ros.io.camera_selector import CameraChoice
+from irst_ros.io.camera_selector import CameraSelector
 from irst_ros.io.frame import Frame
 from irst_ros.io.image_messages import codec_of, pixels_of
 from irst_ros.locating.headers import nanoseconds
@@ -24,7 +24,7 @@ from irst_ros.pipeline import Pipeline
 from irst_ros.results import Result
 from irst_ros.ros.camera_geometry import CameraGeometry
 from irst_ros.ros.health import SILENT_SECONDS, Health
-from irst_ros.ros.image_subscription import LARGE_FRAME_ADVICE, ImageLink
+from irst_ros.ros.image_subscription import LARGE_FRAME_ADVICE, ImageSubscription
 from irst_ros.ros.outputs import Outputs
 from irst_ros.ros.worker import NewestWorker
 
@@ -60,16 +60,16 @@ class Activity:
         self._log = node.get_logger()
         self._bridge, self._health = CvBridge(), Health()
         self._geometry = CameraGeometry(node, pipeline.settings.camera)
-        self._link = ImageLink(node, self._on_image, self._on_lost)
-        self._choice, self._camera = CameraChoice(self._link.topic), 0
+        self._images = ImageSubscription(node, self._on_image, self._on_lost)
+        self._selector, self._camera = CameraSelector(self._images.topic), 0
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         # Steady, so that they also run while a bag's clock stands still.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timers = [
             node.create_timer(1.0, self._publish_diagnostics, clock=steady),
-            node.create_timer(0.2, self._announce_blindness, clock=steady),
+            node.create_timer(0.2, self._publish_blind_status, clock=steady),
         ]
-        self._is_out_of_step = False
+        self._needs_reset = False
         """Tracking a frame has failed, and the frames that follow it build on that frame."""
         self._worker = NewestWorker(self._prepare, self._track)
 
@@ -83,7 +83,7 @@ class Activity:
         for timer in self._timers:
             self._node.destroy_timer(timer)
         self._node.destroy_publisher(self._diagnostics)
-        self._link.close()
+        self._images.close()
         self._geometry.close()
 
     @functools.cached_property
@@ -96,14 +96,14 @@ class Activity:
         now = time.monotonic()
         self._health.note_arrival()
         with self._counting_errors():
-            if not self._choice.accepts(message, now, self._link.publishers, sequence_number):
+            if not self._selector.accepts(message, now, self._images.publishers, sequence_number):
                 self._health.ignored += 1
                 return
             self._health.received += 1
-            if self._camera != self._choice.switches or self._is_out_of_step:
+            if self._camera != self._selector.switches or self._needs_reset:
                 self.finish_frames()
                 self._pipeline.reset()
-                self._camera, self._is_out_of_step = self._choice.switches, False
+                self._camera, self._needs_reset = self._selector.switches, False
             self._geometry.note_arrival(message.header)
             arrivals = [_Arrival(message, now)]
             if codec_of(message):  # in this thread, since skipped pictures must be decoded too
@@ -125,7 +125,7 @@ class Activity:
         except Exception as error:  # one bad frame must not stop the node
             self._health.note_error(str(error))
             cause = error if isinstance(error, InputError) else traceback.format_exc()
-            text = f"cannot use a frame from {self._link.topic}: {cause}"
+            text = f"cannot use a frame from {self._images.topic}: {cause}"
             self._log.error(text, throttle_duration_sec=THROTTLE_SECONDS)
 
     def _prepare(self, arrival: _Arrival) -> _Prepared | None:
@@ -140,7 +140,7 @@ class Activity:
         return None
 
     def _track(self, prepared: _Prepared) -> None:
-        if self._is_out_of_step:
+        if self._needs_reset:
             self._health.skipped += 1
             return
         header, image, stamp, view, frame, arrived, seconds = prepared
@@ -149,7 +149,7 @@ class Activity:
             try:
                 result = self._pipeline.track(frame)
             except Exception:
-                self._is_out_of_step = True
+                self._needs_reset = True
                 raise
             self._outputs.publish_results(header, result)
             self._outputs.events.update(header, image, result)
@@ -168,17 +168,19 @@ class Activity:
         asked = self._pipeline.settings.camera.fixed_frame
         return view.problem or ("no calibration, and no camera.field_of_view" if asked else "")
 
-    def _announce_blindness(self) -> None:
+    def _publish_blind_status(self) -> None:
         if self._health.is_blind_message_due():
             self._outputs.publish_blind()
             self._outputs.events.end_all(unless_seen_within=SILENT_SECONDS)
 
     def _publish_diagnostics(self) -> None:
         if self._health.is_silent:
-            text = f"for {SILENT_SECONDS:.0f} s there have been {self._link.explain_silence()}"
+            text = f"for {SILENT_SECONDS:.0f} s there have been {self._images.explain_silence()}"
             self._log.warning(text, throttle_duration_sec=THROTTLE_SECONDS)
-        name, link = self._node.get_fully_qualified_name(), self._link
-        status = self._health.report(name, link.topic, link.publishers, self._pipeline.engine_name)
+        name, images = self._node.get_fully_qualified_name(), self._images
+        status = self._health.report(
+            name, images.topic, images.publishers, self._pipeline.engine_name
+        )
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._diagnostics.publish(report)

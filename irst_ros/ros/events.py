@@ -13,7 +13,7 @@ from irst_ros.alerting import Event
 from irst_ros.arrays import Array
 from irst_ros.io.result_messages import ResultMessages
 from irst_ros.results import Result
-from irst_ros.views.monitor import Watch
+from irst_ros.views.monitor import Monitor
 
 QOS = QoSProfile(depth=400, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """Deep, since many alerts can start in one frame. A late subscriber can get earlier events."""
@@ -22,8 +22,8 @@ QOS = QoSProfile(depth=400, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 class Events:
     """The worker thread calls `update`. The executor's calls `end_all` when no frames come."""
 
-    def __init__(self, node: LifecycleNode, watch: Watch, messages: ResultMessages) -> None:
-        self._node, self._watch, self._messages = node, watch, messages
+    def __init__(self, node: LifecycleNode, monitor: Monitor, messages: ResultMessages) -> None:
+        self._node, self._monitor, self._messages = node, monitor, messages
         self._publisher = node.create_lifecycle_publisher(msg.Event, "~/events", QOS)
         self._lock = threading.Lock()
         self._frame_id, self._seen = "", 0.0
@@ -39,13 +39,13 @@ class Events:
                 result.shape,
                 time.monotonic(),
             )
-            self._publish(header, self._watch.update(image, result))
+            self._publish(header, self._monitor.update(image, result))
 
     def end_all(self, unless_seen_within: float = 0.0) -> None:
         with self._lock:
             if time.monotonic() - self._seen >= unless_seen_within:
                 now = self._node.get_clock().now().to_msg()
-                self._publish(Header(stamp=now, frame_id=self._frame_id), self._watch.end_all())
+                self._publish(Header(stamp=now, frame_id=self._frame_id), self._monitor.end_all())
 
     def _publish(self, header: Header, events: list[Event]) -> None:
         for event in events:

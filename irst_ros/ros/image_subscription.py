@@ -35,7 +35,7 @@ class _Source(NamedTuple):
     is_reliable: bool
 
 
-class ImageLink:
+class ImageSubscription:
     """A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
     large frames from a reliable camera. So this looks at the publishers, and follows them."""
 

@@ -25,7 +25,7 @@ from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import Track
 from irst_ros.views.crops import jpeg
 from irst_ros.views.maps import attention_view, heatmap_view
-from irst_ros.views.monitor import Watch
+from irst_ros.views.monitor import Monitor
 
 TOPICS = {
     "detections": (Detection2DArray, 10),
@@ -51,11 +51,11 @@ class Outputs:
             for name, (kind, depth) in topics.items()
         }
         self._messages = ResultMessages(_message_type, settings.camera)
-        self._bridge, self._watch = CvBridge(), Watch(settings)
-        self.events = Events(node, self._watch, self._messages)
+        self._bridge, self._monitor = CvBridge(), Monitor(settings)
+        self.events = Events(node, self._monitor, self._messages)
 
     def retune(self, settings: Settings) -> None:
-        self._watch.retune(settings)
+        self._monitor.retune(settings)
 
     def close(self) -> None:
         self.events.close()
@@ -76,7 +76,7 @@ class Outputs:
         def image(pixels: Array) -> Image:
             return self._bridge.cv2_to_imgmsg(pixels, "bgr8", header)
 
-        overlay = functools.cache(lambda: self._watch.overlay(frame, result, None))
+        overlay = functools.cache(lambda: self._monitor.overlay(frame, result, None))
         self._publish("debug/heatmap", lambda: image(heatmap_view(result)))
         self._publish("debug/attention", lambda: image(attention_view(result)))
         self._publish("debug/overlay", lambda: image(overlay()))

@@ -9,11 +9,19 @@ def _frames_to_seconds(frames: Any) -> float:
     return round(float(frames) / 30, 2)
 
 
+def _unchanged(value: Any) -> Any:
+    return value
+
+
 OLD_NAMES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "detector.window": ("window_seconds", _frames_to_seconds),
     "detector.memory": ("memory_seconds", _frames_to_seconds),
+    "alerts.least_age": ("min_age", _unchanged),
+    "alerts.least_size": ("min_size", _unchanged),
+    "alerts.least_speed": ("min_speed", _unchanged),
+    "ground.least_depression": ("min_depression", _unchanged),
 }
-"""For each removed setting: the one in its section that replaces it, and how to convert values."""
+"""For each old setting: the new name in the same section, and the conversion of its value."""
 
 
 def migrated(sections: dict[str, Any]) -> dict[str, Any]:

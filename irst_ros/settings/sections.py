@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from irst_ros.zones import EXAMPLE, MOST_ZONES, Zone
+from irst_ros.zones import EXAMPLE, MAX_ZONES, Zone
 
 HOT_SPOT = "hot_spot"
 ABSOLUTE_ZERO = -273.15
@@ -135,7 +135,7 @@ class DetectorSettings(Section):
         description="The most heatmap peaks per frame; the strongest are kept.",
     )
 
-    def learnt_only(self) -> "DetectorSettings":
+    def trained_only(self) -> "DetectorSettings":
         """Without `hot_spot`, which no network detects."""
         learnt = tuple(kind for kind in self.still_targets if kind != HOT_SPOT)
         return self.model_copy(update={"still_targets": learnt})
@@ -267,7 +267,7 @@ class GroundSettings(Section):
         description="The standard deviation of the camera's x and y, in metres.",
         json_schema_extra=LIVE,
     )
-    least_depression: float = Field(
+    min_depression: float = Field(
         default=10.0,
         ge=0.1,
         le=90,
@@ -307,20 +307,20 @@ class TemperatureSettings(Section):
 
 
 class AlertSettings(Section):
-    least_age: float = Field(
+    min_age: float = Field(
         default=1.0,
         ge=0,
         le=3600,
         description="The minimum age, in seconds, for a track to become an alert.",
         json_schema_extra=LIVE,
     )
-    least_size: float = Field(
+    min_size: float = Field(
         default=0.0,
         ge=0,
         description="The minimum length of a target's longer side, in pixels, for an alert.",
         json_schema_extra=LIVE,
     )
-    least_speed: float = Field(
+    min_speed: float = Field(
         default=0.0,
         ge=0,
         description="The minimum speed relative to the background, in pixels per second, for an"
@@ -370,8 +370,8 @@ class ZoneSettings(Section):
             raise ValueError(f'write each zone as one text in quotes, as in "{EXAMPLE}"')
         parts = (part.strip() for text in given for part in re.split(r"[;\n]", text))
         texts = [part for part in parts if part not in ("", "[]")]
-        if len(texts) > MOST_ZONES:
-            raise ValueError(f"there are {len(texts)} zones, and {MOST_ZONES} is the limit")
+        if len(texts) > MAX_ZONES:
+            raise ValueError(f"there are {len(texts)} zones, and {MAX_ZONES} is the limit")
         for text in texts:
             Zone.parse(text)
         return texts

@@ -34,7 +34,7 @@ class Body:
     peak: Callable[[float], float]
     is_target: bool = True
     growth: Callable[[float], float] = lambda time: 1.0
-    is_flyer: bool | None = True
+    is_airborne: bool | None = True
     """Whether one picture shows that it is in the air; None if that is unclear."""
 
 

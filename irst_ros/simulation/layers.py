@@ -9,7 +9,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.imaging.geometry import translation, warp
 from irst_ros.simulation.props import SIDE, VARIANTS, prop
-from irst_ros.simulation.randomness import Wander, log_uniform, rotation
+from irst_ros.simulation.randomness import RandomPath, log_uniform, rotation
 
 Path = Callable[[float], Array]
 
@@ -57,13 +57,13 @@ def prop_layers(
         return Layer(shade, alpha, view, contrast, background, opacity, kind != "clouds")
 
     if kind == "clouds":
-        return [layer(Wander(rng, (log_uniform(rng, 0.003, 0.2), 80)))]
+        return [layer(RandomPath(rng, (log_uniform(rng, 0.003, 0.2), 80)))]
     if kind == "waves":  # two trains that cross, so that crests come and go
         speed = log_uniform(rng, 0.1, 1.5)
-        first, second = (Wander(rng, (speed, 30 * speed), (speed / 2, 1)) for _ in range(2))
+        first, second = (RandomPath(rng, (speed, 30 * speed), (speed / 2, 1)) for _ in range(2))
         return [layer(first), layer(lambda time: second(time) + np.array([37, 9]), 0.5)]
     if kind in ("branches", "foliage") and rng.random() < 0.6:
         reach = log_uniform(rng, 0.3, 5)
-        sway = Wander(rng, (reach * log_uniform(rng, 0.04, 0.3), reach))
+        sway = RandomPath(rng, (reach * log_uniform(rng, 0.04, 0.3), reach))
         return [layer(lambda time: parallax(time) + sway(time) * (1, 0.4))]
     return [layer(parallax)]

@@ -16,7 +16,7 @@ def rotation(angle: float) -> Array:
     return np.array([[cos, -sin], [sin, cos]])
 
 
-class Wander:
+class RandomPath:
     """A smooth, endless path in the plane that starts at the origin and can be read at any time.
 
     It is a sum of sine waves, each with a typical speed per frame and a reach.

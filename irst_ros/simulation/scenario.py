@@ -8,7 +8,7 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.imaging.geometry import centre_of, is_inside, translation
 from irst_ros.simulation.flight import Body, Flight
-from irst_ros.simulation.randomness import Wander, log_uniform
+from irst_ros.simulation.randomness import RandomPath, log_uniform
 from irst_ros.simulation.scenes import Scene, make_scene
 from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.sprites import Sprite
@@ -35,18 +35,18 @@ class Scenario:
         shape = (self.height, self.width)
         scene = scene or make_scene(rng, max(int(1.3 * max(shape)), 256), sky=0.4)
         room = min(shape) / 10
-        pan = Wander(rng, (self.camera_speed, room), (self.camera_speed / 4, 1.0))
+        pan = RandomPath(rng, (self.camera_speed, room), (self.camera_speed / 4, 1.0))
         flight = Flight(
             scene,
             shape,
             translation(*(centre_of(scene.pictures[0].shape) - centre_of(shape) - pan.middle)),
             pan,
-            roll_and_zoom=Wander(rng, (2e-4 * self.camera_speed, 0.02)),
+            roll_and_zoom=RandomPath(rng, (2e-4 * self.camera_speed, 0.02)),
             sensor=Sensor.plain(rng, NOISE, defects=2e-5),
             exposure=0.3,
         )
         for _ in range(self.targets):
-            path = Wander(rng, (log_uniform(rng, 0.3, 1.5), 1.5 * room))
+            path = RandomPath(rng, (log_uniform(rng, 0.3, 1.5), 1.5 * room))
             middle = centre_of(shape) * (1 + rng.uniform(-0.5, 0.5, 2)) + pan.middle
             sprite = Sprite(rng, log_uniform(rng, 0.6, 5), BLUR)
             peak = self.contrast * log_uniform(rng, 0.7, 1.4)

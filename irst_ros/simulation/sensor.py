@@ -5,7 +5,7 @@ import numpy as np
 
 from irst_ros.arrays import Array
 from irst_ros.simulation.overlay import BurntIn
-from irst_ros.simulation.randomness import Wander, log_uniform
+from irst_ros.simulation.randomness import RandomPath, log_uniform
 from irst_ros.simulation.sprites import Sprite
 from irst_ros.simulation.textures import NOISE_SIDE, noise_window
 
@@ -24,7 +24,7 @@ class Sensor:
         self._defect_level = noise * log_uniform(rng, 5, 60)
         self._blinks = rng.random() < 0.5
         self._late_defects = rng.random() < 0.75
-        self._gain = Wander(rng, (log_uniform(rng, 1e-4, 5e-3), 0.15))
+        self._gain = RandomPath(rng, (log_uniform(rng, 1e-4, 5e-3), 0.15))
         self._softness = rng.uniform(0.5, 1.0) if rng.random() < 0.15 else 0.0
         self._sharpening = rng.uniform(0.3, 2) if rng.random() < 0.3 else 0.0
         self._halo = (0.9, 1.5)[self._seed % 2]

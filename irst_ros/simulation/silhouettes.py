@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
-from irst_ros.imaging.blobs import rim_of
+from irst_ros.imaging.blobs import border_of
 from irst_ros.imaging.geometry import centre_of, translation, warp
 from irst_ros.simulation.randomness import log_uniform, rotation
 from irst_ros.simulation.textures import fractal, streak
@@ -74,7 +74,7 @@ def cut_out(picture: Array, box: Array, clearance: float = 5.0) -> Array | None:
     if not (size[0] / 2 < x < picture.shape[1] - size[0] / 2 and y > size[1] / 2):
         return None
     patch = cv2.getRectSubPix(picture, size, (round(x), round(y)), patchType=cv2.CV_32F)
-    rim = rim_of(patch)
+    rim = border_of(patch)
     contrast = patch.max() - rim.max()
     return (
         (patch - rim.max()).clip(0) / contrast if contrast > clearance * np.ptp(rim) + 10 else None

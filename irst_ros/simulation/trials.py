@@ -15,7 +15,7 @@ from irst_ros.io.labels import Label, Labels
 from irst_ros.simulation.flight import Body, Flight
 from irst_ros.simulation.layers import Path, prop_layers
 from irst_ros.simulation.overlay import BurntIn
-from irst_ros.simulation.randomness import Wander, log_uniform, rotation
+from irst_ros.simulation.randomness import RandomPath, log_uniform, rotation
 from irst_ros.simulation.scenario import BLUR, NOISE, Scenario, raw_frames
 from irst_ros.simulation.scenes import Scene, make_scene
 from irst_ros.simulation.sensor import Sensor
@@ -114,7 +114,7 @@ def _parallax(rng: Random, seed: int, ground: Scene | None) -> Trial:
 def _pan_tilt(rng: Random, seed: int, ground: Scene | None) -> Trial:
     """A camera with burnt-in text follows a drone by jerks, past masts or over bare sky."""
     flight, size = _flight(seed, (0.7, 1.2)[seed % 2], (480, 384), 0.0), log_uniform(rng, 10, 40)
-    path, period = Wander(rng, (1.2, 150), (0.3, 8)), rng.uniform(25, 50)
+    path, period = RandomPath(rng, (1.2, 150), (0.3, 8)), rng.uniform(25, 50)
 
     def pan(time: float) -> Array:
         jerks, since = divmod(time, period)
@@ -146,7 +146,7 @@ def _swarm(rng: Random, seed: int, ground: Scene | None) -> Trial:
     for _ in range(12):
         drone = Silhouette(rng, rng.uniform(10, 20), 0.7, shape)
         start = rng.uniform(0.1, 0.9, 2) * SMALL
-        path = Wander(rng, (log_uniform(rng, 0.02, 0.8), 60))
+        path = RandomPath(rng, (log_uniform(rng, 0.02, 0.8), 60))
         flight.bodies.append(Body(drone, start, path, lambda time: 80.0))
     return Trial(flight, 5.0, 25.0)
 

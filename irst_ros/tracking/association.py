@@ -19,23 +19,23 @@ class Pairs(NamedTuple):
     distance: Array
     log_density: Array
     """Of the measurement's place and size, if it is the track's."""
-    likeness: Array
+    similarity: Array
     """Zero where the attention tracker did not look."""
 
 
 def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: int) -> Pairs:
     rows = [
-        (t.filter.x, t.filter.y, t.filter.position_variance, t.size, t.sign, t.blind)
+        (t.filter.x, t.filter.y, t.filter.position_variance, t.size, t.sign, t.unregistered_seconds)
         for t in tracks
     ]
-    x, y, variance, size, sign, blind = np.array(rows).reshape(-1, 6).T[..., None]
+    x, y, variance, size, sign, unregistered_seconds = np.array(rows).reshape(-1, 6).T[..., None]
     columns = [(m.x, m.y, m.variance, m.size, m.sign) for m in found]
     its_x, its_y, its_variance, its_size, its_sign = np.array(columns).reshape(-1, 5).T
     squared, variance = (its_x - x) ** 2 + (its_y - y) ** 2, variance + its_variance
     # Where the camera's motion is in doubt, it may have slewed.
     if _are_in_place(tracks, found, squared / variance):
-        blind = blind * np.array([[t.locked] for t in tracks])
-    slewed = (blind / c.SLEW_SECONDS).clip(1e-12, 0.5)
+        unregistered_seconds = unregistered_seconds * np.array([[t.locked] for t in tracks])
+    slewed = (unregistered_seconds / c.SLEW_SECONDS).clip(1e-12, 0.5)
     density = np.logaddexp(
         np.log1p(-slewed) + log_density(squared, variance),
         np.log(slewed) + log_density(squared, variance + (c.SLEW_WIDTHS * width) ** 2),
@@ -43,11 +43,11 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     growth = np.log(np.hypot(its_size, c.POINT_PIXELS) / np.hypot(size, c.POINT_PIXELS))
     density -= c.SIZE_TAIL * np.log1p((growth / c.SIZE_DEVIATION) ** 2 / 3) + 2 * (sign != its_sign)
     density -= 100 * ((size >= c.WIDE_PIXELS) & (3 * its_size < size))  # a motor is not the drone
-    likeness, row_of = np.zeros_like(density), {t.latest.serial: k for k, t in enumerate(tracks)}
+    similarity, row_of = np.zeros_like(density), {t.latest.serial: k for k, t in enumerate(tracks)}
     for column, measurement in enumerate(found):
-        for serial in measurement.likeness.keys() & row_of.keys():
-            likeness[row_of[serial], column] = measurement.likeness[serial]
-    return Pairs(np.sqrt(squared), density, likeness)
+        for serial in measurement.similarity.keys() & row_of.keys():
+            similarity[row_of[serial], column] = measurement.similarity[serial]
+    return Pairs(np.sqrt(squared), density, similarity)
 
 
 def _are_in_place(tracks: Sequence[Hypothesis], found: Sequence[Measurement], far: Array) -> bool:
@@ -58,16 +58,16 @@ def _are_in_place(tracks: Sequence[Hypothesis], found: Sequence[Measurement], fa
     rows = [k for k, track in enumerate(tracks) if track.recent_margin > c.CLEAR_MARGIN]
     columns = [k for k, measurement in enumerate(found) if measurement.log_odds > c.CLEAR_MARGIN]
     count = (far[rows][:, columns] < c.MANOEUVRE_DEVIATIONS**2).any(1).sum()
-    return bool(count >= max(c.FEWEST_WITNESSES, len(rows) / 2))
+    return bool(count >= max(c.MIN_TRACKS_IN_GATE, len(rows) / 2))
 
 
 def gains(
-    tracks: Sequence[Hypothesis], pairs: Pairs, evidence: Array, margins: Array, area: int
+    tracks: Sequence[Hypothesis], pairs: Pairs, llr: Array, margins: Array, area: int
 ) -> Array:
     """The log-odds of "this track's" against "clutter, or a new target"."""
     # Every ROI gives some weak measurement, but one above the threshold is rare in a whole frame.
     rarity = np.where(margins > 0, -np.log(area) - margins, 0)
-    clutter = np.minimum(c.CLUTTER_DENSITY - c.CLUTTER_SLOPE * evidence, rarity)
+    clutter = np.minimum(c.CLUTTER_DENSITY - c.CLUTTER_SLOPE * llr, rarity)
     something_else = np.logaddexp(clutter, c.NEW_TARGET_DENSITY)
     score, recent = np.reshape([(t.score, t.recent_margin) for t in tracks], (-1, 2)).T[..., None]
     # Otherwise a clear target has vanished just as another has appeared.

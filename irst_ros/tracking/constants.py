@@ -25,7 +25,7 @@ RESOLVED_PIXELS = 8.0
 """From this size, the box around several targets says where each of them is."""
 GROUP_AREA, GROUP_DEVIATION = 1.25, 0.3
 """That box's least area, in one target's, and the deviation of those places, in sizes."""
-GROUP_SECONDS, LEAST_GROUP_LOG_ODDS = 0.4, -1.5
+GROUP_SECONDS, MIN_GROUP_LOG_ODDS = 0.4, -1.5
 """A track that was unseen for longer, or a weaker measurement, belongs to no group."""
 
 # How a camera moves while the picture cannot show it.
@@ -33,32 +33,32 @@ DRIFT_SPEED = 0.1
 """In widths a second."""
 SLEW_WIDTHS, SLEW_SECONDS = 0.2, 0.4
 """The deviation of a slew, and the usual time from one to the next."""
-FEWEST_WITNESSES = 4
+MIN_TRACKS_IN_GATE = 4
 """So many clear targets at their predicted places show that there was none."""
 
 # The track score, in log-odds.
-MOST_SCORE, LEAST_TENTATIVE_SCORE = 12.0, -2.5
+MAX_SCORE, MIN_TENTATIVE_SCORE = 12.0, -2.5
 CORRELATION_SECONDS = 1 / 30
 """Measurements closer in time than this are not independent."""
-LONGEST_STEP_SECONDS = 0.15
+MAX_STEP_SECONDS = 0.15
 """A long gap between frames is no evidence."""
 TENTATIVE_SECONDS = 0.4
 """The memory of a track that is not yet confirmed."""
 TENTATIVE_MISS = 1.0
-RIVAL_SCORE = 2.0
+WEAK_TRACK_SCORE = 2.0
 """A weak track with a higher score casts doubt on the other weak ones."""
-PROOF_SECONDS = 1.0
+MATURITY_SECONDS = 1.0
 """A target that is clearly seen moving for this long stays a target when it stops."""
-PATIENT_PROOF, MOST_PATIENCE = 2.0, 3.0
+COAST_FACTOR_SECONDS, MAX_COAST_FACTOR = 2.0, 3.0
 """One that was seen moving for a multiple of the first may be hidden for that multiple of
 `tracker.coast_seconds`, up to the second."""
 RECENT_SECONDS = 0.5
 """The memory of how sure the detector has been of a track."""
 REST_SECONDS, LEAVING_SECONDS = 0.4, 0.08
 """How long the detector must see a target at rest in a place, and how soon moving on undoes it."""
-HOVERING_PROOF = 0.5
+HOVERING_WEIGHT = 0.5
 """What a second counts for in which it is clearly seen, but at rest."""
-SCENERY_SECONDS = 0.3
+FLOW_SECONDS = 0.3
 """The memory of how the scenery around a target moves."""
 PARALLAX_SPEED = 20.0
 """In pixels a second. Scenery that slides faster against the background gives false alarms."""
@@ -66,7 +66,7 @@ OWN_SPEED_SHARES = 0.4, 0.7
 """The share of a track's speed that no layer of scenery explains: for clutter, and for a target."""
 FIXED_PIXELS, FIXED_AT_REST = 2.0, 0.2
 """A speck of dust stays this close to its pixel; and how much that says with the scene at rest."""
-WEAK_EVIDENCE = 1.0
+WEAK_LLR = 1.0
 """A measurement whose evidence is this far below zero is as likely clutter as the target."""
 MOVING_SIZES = 1.0
 """The speed, in sizes a second, above which a target counts as moving."""
@@ -83,11 +83,11 @@ CLUTTER_SLOPE = 2.2
 """How much the first falls for each unit of a measurement's evidence."""
 CLUTTER_SECONDS = 0.5
 """The memory of how many measurements led nowhere."""
-CROWDING_SCALE = 3.0
+TRANSIENT_ODDS = 3.0
 """The odds that a new measurement is such a speck, for each one in a frame."""
 
 # The lock.
-LOCK_PATIENCE = 3.0
+LOCK_COAST_FACTOR = 3.0
 """In units of `tracker.coast_seconds`."""
 SEARCH_PENALTY = 2.0
 """In log-odds. A missing target is sought in many places, so noise matches in some."""

@@ -16,10 +16,10 @@ def split_groups(tracks: Sequence[Hypothesis], found: list[Measurement]) -> list
     members = [
         t
         for t in tracks
-        if t.is_established and t.size > c.RESOLVED_PIXELS and t.unseen < c.GROUP_SECONDS
+        if t.is_established and t.size > c.RESOLVED_PIXELS and t.time_since_update < c.GROUP_SECONDS
     ]
     # A measurement with a class is one object, however many tracks have gathered on it.
-    likely = [m for m in found if m.log_odds > c.LEAST_GROUP_LOG_ODDS and m.kind == TARGET]
+    likely = [m for m in found if m.log_odds > c.MIN_GROUP_LOG_ODDS and m.kind == TARGET]
     if len(members) < 2 or not likely:
         return found
     own = np.array([(t.filter.x, t.filter.y, t.width, t.height) for t in members])
@@ -56,5 +56,5 @@ def _share(whole: Measurement, track: Hypothesis, x: float, y: float) -> Measure
         variance=(c.GROUP_DEVIATION * track.size) ** 2,
         width=track.width,
         height=track.height,
-        likeness={},
+        similarity={},
     )

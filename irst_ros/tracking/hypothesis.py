@@ -25,7 +25,7 @@ class Hypothesis:
     state: TrackState = TrackState.TENTATIVE
     score: float = 0.0
     """The sequential log-likelihood ratio of a target against clutter."""
-    evidence: float = 0.0
+    llr: float = 0.0
     """What the latest measurement was worth to it."""
     margin: float = 0.0
     """That measurement's log-odds above the threshold."""
@@ -34,25 +34,25 @@ class Hypothesis:
     confidence: float = 0.0
     """The probability that a target is at this place now."""
     age: float = 0.0
-    unseen: float = 0.0
+    time_since_update: float = 0.0
     """Seconds since the latest measurement."""
-    blind: float = 0.0
+    unregistered_seconds: float = 0.0
     """Of those, the seconds in which the camera may have slewed unnoticed."""
-    unclear: float = 0.0
+    time_since_clear: float = 0.0
     """Seconds since the detector was last sure of it, in more than a single frame."""
-    proof: float = 0.0
+    clear_seconds: float = 0.0
     """Seconds for which it was clearly seen moving."""
-    rest: float = 0.0
+    rest_seconds: float = 0.0
     """Seconds for which the detector has seen it at rest at this place."""
     movement: float = 0.0
     """From 0 to 1: how surely it moves, against the background and against all scenery near it."""
-    scenery: Array | float = 0.0
+    background_flow: Array | float = 0.0
     """The recent mean of its measurements'."""
-    first: tuple[float, float] | None = None
+    start_pixel: tuple[float, float] | None = None
     """The pixel where it began, for as long as it is measured there. The filter would not
     do: a jerk of the camera carries that off the pixel."""
     hits: int = 1
-    is_hidden: bool = False
+    is_occluded: bool = False
     """Behind another track's target."""
     is_shared: bool = False
     """Its latest measurement includes such a hidden target."""
@@ -63,7 +63,7 @@ class Hypothesis:
     def starting_at(cls, track_id: int, first: Measurement) -> "Hypothesis":
         motion = MotionFilter(first.x, first.y, first.variance)
         track = cls(track_id, motion, first, first.width, first.height, first.sign / 4)
-        track.first = first.x, first.y
+        track.start_pixel = first.x, first.y
         track.kinds[first.kind] += 1
         return track
 
@@ -87,16 +87,16 @@ class Hypothesis:
         return self.state in (TrackState.CONFIRMED, TrackState.COASTING)
 
     @property
-    def is_lone(self) -> bool:
+    def is_transient(self) -> bool:
         """Whether it began with a measurement above the threshold, and nothing like it followed."""
         return (self.hits == 1 and self.margin > 0) or (
             self.hits == 2 and self.margin < -c.CLEAR_MARGIN
         )
 
     @property
-    def provenness(self) -> float:
-        """From 0 to 1, as its `proof` grows."""
-        return -math.expm1(-self.proof / c.PROOF_SECONDS)
+    def maturity(self) -> float:
+        """From 0 to 1, as its `clear_seconds` grows."""
+        return -math.expm1(-self.clear_seconds / c.MATURITY_SECONDS)
 
     @property
     def trust(self) -> float:
@@ -107,25 +107,25 @@ class Hypothesis:
         it counts until the detector rules the target out.
         """
         is_wide = self.size >= c.WIDE_PIXELS and self.margin > -2 * c.CLEAR_MARGIN
-        is_there = max(self.movement, -math.expm1(-self.rest / c.REST_SECONDS), is_wide)
-        return self.provenness * is_there
+        is_there = max(self.movement, -math.expm1(-self.rest_seconds / c.REST_SECONDS), is_wide)
+        return self.maturity * is_there
 
     @property
-    def fixedness(self) -> float:
+    def fixed_to_sensor(self) -> float:
         """From 0 to 1: how surely it is fixed to the sensor. That shows when the scene moves."""
-        shown = self.movement * min(self.age / c.SCENERY_SECONDS, 1)
-        return max(shown, c.FIXED_AT_REST) if self.first else 0.0
+        shown = self.movement * min(self.age / c.FLOW_SECONDS, 1)
+        return max(shown, c.FIXED_AT_REST) if self.start_pixel else 0.0
 
     @property
-    def patience(self) -> float:
+    def coast_factor(self) -> float:
         """For how many times `tracker.coast_seconds` it may be hidden."""
-        return min(max(self.proof / c.PATIENT_PROOF, 1), c.MOST_PATIENCE)
+        return min(max(self.clear_seconds / c.COAST_FACTOR_SECONDS, 1), c.MAX_COAST_FACTOR)
 
     def has_left(self, shape: tuple[int, ...]) -> bool:
         """It is surely outside the picture, or the detector has just lost it at the edge."""
         x, y = self.filter.x + 0.5, self.filter.y + 0.5
         room, deviation = min(x, y, shape[1] - x, shape[0] - y), self.filter.position_variance**0.5
-        is_lost = self.unseen > 0 or self.margin < -c.CLEAR_MARGIN
+        is_lost = self.time_since_update > 0 or self.margin < -c.CLEAR_MARGIN
         return room + deviation < is_lost * c.POINT_PIXELS
 
     def has_part(self, found: Measurement) -> bool:
@@ -143,7 +143,7 @@ class Hypothesis:
             self.width,
             self.height,
             self.sign,
-            self.provenness,
+            self.maturity,
             is_confirmed=self.is_established,
             is_locked=self.locked,
             is_clear=self.state == TrackState.CONFIRMED and self.margin > c.CLEAR_MARGIN,
@@ -152,17 +152,19 @@ class Hypothesis:
 
     def predict(self, step: Step, to_current: Rows) -> None:
         drift = c.DRIFT_SPEED * step.shape[1] * c.CORRELATION_SECONDS
-        variance = (step.error**2 + step.doubt * drift**2) * step.seconds / c.CORRELATION_SECONDS
+        variance = (
+            (step.error**2 + step.uncertainty * drift**2) * step.seconds / c.CORRELATION_SECONDS
+        )
         self.filter.predict(step.seconds, self.size, to_current, variance)
         self.age += step.seconds
-        self.unseen += step.seconds
-        self.blind += step.seconds * step.doubt
+        self.time_since_update += step.seconds
+        self.unregistered_seconds += step.seconds * step.uncertainty
 
     def correct(self, found: Measurement, seconds: float, shared_with: float) -> None:
         """`shared_with` is how far off another target is that this measurement may include."""
         # A measurement that may be clutter is a less precise one.
-        variance = found.variance * (1 + min(math.exp(-self.evidence), 8)) + 4 * shared_with**2
-        chance = 1 / (1 + math.exp(-self.evidence - c.WEAK_EVIDENCE))
+        variance = found.variance * (1 + min(math.exp(-self.llr), 8)) + 4 * shared_with**2
+        chance = 1 / (1 + math.exp(-self.llr - c.WEAK_LLR))
         self.filter.correct(found.x, found.y, variance, chance)
         self.is_shared = shared_with > 0
         if not self.is_shared:
@@ -172,28 +174,37 @@ class Hypothesis:
         belief = 1 / (1 + math.exp(-self.margin))
         rate = -math.expm1(-belief * seconds / c.POLARITY_SECONDS)
         self.polarity += rate * (found.sign - self.polarity)
-        self._judge_movement(found, seconds)
-        if self.first and math.dist(self.first, (found.x, found.y)) > c.FIXED_PIXELS:
-            self.first = None
-        self.proof += (
-            seconds * max(self.movement, c.HOVERING_PROOF) * (self.margin > c.CLEAR_MARGIN)
+        self._update_movement(found, seconds)
+        if self.start_pixel and math.dist(self.start_pixel, (found.x, found.y)) > c.FIXED_PIXELS:
+            self.start_pixel = None
+        self.clear_seconds += (
+            seconds * max(self.movement, c.HOVERING_WEIGHT) * (self.margin > c.CLEAR_MARGIN)
         )
-        self.rest *= math.exp(-seconds * self.movement**2 / c.LEAVING_SECONDS)
-        self.rest += seconds * (1 - self.movement) * (self.margin > 0)
-        self.latest, self.unseen, self.blind, self.hits = found, 0.0, 0.0, self.hits + 1
+        self.rest_seconds *= math.exp(-seconds * self.movement**2 / c.LEAVING_SECONDS)
+        self.rest_seconds += seconds * (1 - self.movement) * (self.margin > 0)
+        self.latest, self.time_since_update, self.unregistered_seconds, self.hits = (
+            found,
+            0.0,
+            0.0,
+            self.hits + 1,
+        )
         self.kinds[found.kind] += 1
 
-    def note_margin(self, seconds: float) -> None:
-        margin = -3.0 if self.unseen else min(max(self.margin, -3), 4)
+    def update_margin(self, seconds: float) -> None:
+        margin = -3.0 if self.time_since_update else min(max(self.margin, -3), 4)
         rate = max(-math.expm1(-seconds / c.RECENT_SECONDS), seconds / (self.age + seconds))
         self.recent_margin += rate * (margin - self.recent_margin)
         is_clear = margin > c.CLEAR_MARGIN and self.recent_margin > 0
-        self.unclear = 0.0 if is_clear else self.unclear + seconds
+        self.time_since_clear = 0.0 if is_clear else self.time_since_clear + seconds
 
-    def _judge_movement(self, found: Measurement, seconds: float) -> None:
-        rate = max(-math.expm1(-seconds / c.SCENERY_SECONDS), 1 / self.hits)
-        self.scenery = self.scenery + rate * (found.scenery - self.scenery)
+    def _update_movement(self, found: Measurement, seconds: float) -> None:
+        rate = max(-math.expm1(-seconds / c.FLOW_SECONDS), 1 / self.hits)
+        self.background_flow = self.background_flow + rate * (
+            found.background_flow - self.background_flow
+        )
         velocity = np.array([[self.filter.vx, self.filter.vy]])
-        speed = min(np.square(velocity).sum(), np.square(velocity - self.scenery).sum(1).min())
+        speed = min(
+            np.square(velocity).sum(), np.square(velocity - self.background_flow).sum(1).min()
+        )
         rest = (c.MOVING_SIZES * max(self.size, c.POINT_PIXELS)) ** 2
         self.movement = float(speed / (speed + rest + 0.1 * self.filter.velocity_variance))

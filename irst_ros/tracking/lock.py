@@ -16,16 +16,17 @@ from irst_ros.tracking.measurements import Step
 from irst_ros.tracking.tracks import TrackState
 
 
-def locked_evidence(track: Hypothesis, evidence: Array, likeness: Array) -> Array:
+def locked_llr(track: Hypothesis, llr: Array, similarity: Array) -> Array:
     """The user has vouched for the object, so it is enough that a measurement looks like it."""
-    best = np.maximum(evidence + 0.3 * likeness.clip(-4, 0), np.where(likeness, likeness, -np.inf))
+    best = np.maximum(llr + 0.3 * similarity.clip(-4, 0), np.where(similarity, similarity, -np.inf))
     return best - c.SEARCH_PENALTY * (track.state == TrackState.COASTING)
 
 
 def ranks(tracks: Sequence[Hypothesis]) -> Array:
     """Confirmed tracks choose first, unless they began while the lock's target was missing."""
     missing = max(
-        (t.unseen for t in tracks if t.state == TrackState.COASTING and t.locked), default=0
+        (t.time_since_update for t in tracks if t.state == TrackState.COASTING and t.locked),
+        default=0,
     )
     return np.array([t.state == TrackState.TENTATIVE or t.age < missing for t in tracks], int)
 
@@ -37,22 +38,22 @@ def successor(locked: Hypothesis, tracks: Sequence[Hypothesis], width: int) -> H
     The new track may have either polarity, since a change of polarity is one way to lose a target.
     """
     is_stuck = locked.recent_margin < -c.CLEAR_MARGIN and locked.trust < c.STUCK_TRUST
-    if locked.proof < c.PROOF_SECONDS or not is_stuck:
+    if locked.clear_seconds < c.MATURITY_SECONDS or not is_stuck:
         return None
     here, reach = (locked.filter.x, locked.filter.y), c.SLEW_WIDTHS * width
-    heirs = [
+    candidates = [
         track
         for track in tracks
         if track.state == TrackState.CONFIRMED
         and track.recent_margin > c.CLEAR_MARGIN
-        and track.age < locked.unclear
+        and track.age < locked.time_since_clear
         and 0.4 < max(track.size, c.POINT_PIXELS) / max(locked.size, c.POINT_PIXELS) < 2.5
         and math.dist(here, (track.filter.x, track.filter.y)) < reach
     ]
-    return heirs[0] if len(heirs) == 1 else None
+    return candidates[0] if len(candidates) == 1 else None
 
 
-class _Shown(NamedTuple):
+class _ShownFrame(NamedTuple):
     stamp: float
     step: Step
     places: dict[int, tuple[float, float, float]]
@@ -63,12 +64,12 @@ class RecentFrames:
     """A user points at a picture that is already old."""
 
     def __init__(self) -> None:
-        self._frames: deque[_Shown] = deque()
+        self._frames: deque[_ShownFrame] = deque()
         self._seconds = 0.0
 
     def add(self, stamp: float, step: Step, tracks: Sequence[Hypothesis]) -> None:
         places = {t.id: (t.filter.x, t.filter.y, t.size) for t in tracks if t.confidence > 0.5}
-        self._frames.appendleft(_Shown(stamp, step, places))
+        self._frames.appendleft(_ShownFrame(stamp, step, places))
         self._seconds += step.seconds
         while self._seconds - self._frames[-1].step.seconds > c.CLICK_SECONDS:
             self._seconds -= self._frames.pop().step.seconds
@@ -96,7 +97,7 @@ class RecentFrames:
 
     def _index(self, stamp: float) -> int:
         gap, index = min((abs(frame.stamp - stamp), k) for k, frame in enumerate(self._frames))
-        if not gap <= max(self._frames[index].step.seconds, c.LONGEST_STEP_SECONDS):
+        if not gap <= max(self._frames[index].step.seconds, c.MAX_STEP_SECONDS):
             raise InputError(
                 f"cannot lock: no image of the last {c.CLICK_SECONDS:g} s has the stamp {stamp:.3f}"
             )

@@ -25,12 +25,12 @@ class Measurement:
     """The detector's, that this is a target or an object of its class."""
     kind: str = TARGET
     signal_to_clutter: float = 0.0
-    likeness: dict[int, float] = field(default_factory=dict)
+    similarity: dict[int, float] = field(default_factory=dict)
     """The attention tracker's log-odds that this is what an earlier measurement showed, by serial.
 
     It names measurements and not tracks, so that a recording can be replayed to another tracker.
     """
-    scenery: Array | float = field(default=0.0, compare=False)
+    background_flow: Array | float = field(default=0.0, compare=False)
     """Velocities (N, 2) of the scenery around it, in pixels a second against the background."""
     looks_airborne: bool = False
     """Whether one frame shows a flying object, so that it need not move to be a target."""
@@ -53,7 +53,7 @@ class Step(NamedTuple):
     """The homography from the previous frame's pixels."""
     error: float
     """Its deviation in pixels, where it is right."""
-    doubt: float
+    uncertainty: float
     """From 0 to 1: how likely it is to say nothing about the camera's true motion."""
     shape: tuple[int, ...]
 
@@ -79,7 +79,7 @@ class Roi(NamedTuple):
     width: float
     height: float
     sign: int
-    provenness: float
+    maturity: float
     """From 0 to 1: how long it has been clearly seen."""
     is_confirmed: bool
     is_locked: bool

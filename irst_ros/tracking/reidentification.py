@@ -18,13 +18,13 @@ GATE = 13.8
 BODY_METRES = 0.25
 """The deviation of a target's apparent centre from one view to another."""
 VELOCITY_SECONDS = 1.0
-LEAST_PIXELS = 5.0
+MIN_PIXELS = 5.0
 """A target is at rest below one size a second, and counts as at least this large."""
-MOST_PLACES = 10_000
+MAX_KNOWN_TARGETS = 10_000
 
 
 @dataclass
-class _Place:
+class _KnownTarget:
     kind: str
     position: Position
     """The most exact so far. Errors of one flight are alike, so a mean would claim too much."""
@@ -32,16 +32,16 @@ class _Place:
     is_still: bool = True
 
 
-class Recognition:
+class Reidentifier:
     """The tracker's own ids stay as they are. Users get the public ones."""
 
     def __init__(self, new_id: Callable[[], int]) -> None:
         self._new_id = new_id
         self._public: dict[int, int] = {}
         """By the tracker's id, where the two differ."""
-        self._places: dict[int, _Place] = {}
+        self._known: dict[int, _KnownTarget] = {}
         """By public id."""
-        self._matches: dict[int, tuple[_Place, float]] = {}
+        self._matches: dict[int, tuple[_KnownTarget, float]] = {}
         """By the tracker's id: the place as it was, and the track's variance when it took it."""
         self._listed: set[int] = set()
         """The tracker's ids of the living tracks that have been confirmed."""
@@ -54,19 +54,19 @@ class Recognition:
 
     def places(self) -> list[Position]:
         """Of all still targets so far, in view or not."""
-        return [place.position for place in self._places.values() if place.is_still]
+        return [known.position for known in self._known.values() if known.is_still]
 
     def forget(self) -> None:
-        self._places.clear()
+        self._known.clear()
         self._matches.clear()
 
     def update(self, tracks: list[Track], seconds: float) -> list[Track]:
         """The tracks with their public ids, so many seconds after the last ones."""
         seen = [t for t in tracks if t.state == TrackState.CONFIRMED and t.position]
-        seen = [t for t in seen if t.kind != TARGET or self._may_be_a_return(t)]
+        seen = [t for t in seen if t.kind != TARGET or self._may_be_known(t)]
         self._listed |= {t.id for t in tracks if t.state == TrackState.CONFIRMED}
         ended = [lost for track in seen if (lost := self._undo_wrong_match(track))]
-        if new := [t for t in seen if self.public_id(t.id) not in self._places]:
+        if new := [t for t in seen if self.public_id(t.id) not in self._known]:
             holders = {self.public_id(track.id): track for track in tracks}
             busy = {key for key, track in holders.items() if is_reported(track)}
             for track, earlier in self._match(new, busy):
@@ -78,22 +78,22 @@ class Recognition:
                 self._public[track.id] = earlier
                 assert track.position is not None
                 self._matches[track.id] = (
-                    replace(self._places[earlier]),
+                    replace(self._known[earlier]),
                     track.position.covariance.trace(),
                 )
         for track in seen:
             if track.kind != TARGET:
-                self._note(track, seconds)
+                self._remember(track, seconds)
         renamed = [replace(t, id=self._public[t.id]) if t.id in self._public else t for t in tracks]
         for track in (track for track in tracks if track.state == TrackState.LOST):
             self._matches.pop(track.id, None)
             self._listed.discard(track.id)
             key = self._public.pop(track.id, track.id)
-            if key in self._places and not self._places[key].is_still:
-                del self._places[key]
+            if key in self._known and not self._known[key].is_still:
+                del self._known[key]
         return ended + renamed
 
-    def _may_be_a_return(self, track: Track) -> bool:
+    def _may_be_known(self, track: Track) -> bool:
         """A class can come late, when the track would already be listed under a second id."""
         is_new = track.id not in self._listed
         return track.id in self._matches or (is_new and _is_still(track, track.velocity))
@@ -101,28 +101,28 @@ class Recognition:
     def _undo_wrong_match(self, track: Track) -> Track | None:
         """A vague position, as from late tf, can take a neighbour's id. A sharper one shows it."""
         assert track.position is not None
-        place, variance = self._matches.get(track.id, (None, 0.0))
-        if place is None:
+        known, variance = self._matches.get(track.id, (None, 0.0))
+        if known is None:
             return None
-        if track.kind in (TARGET, place.kind):
+        if track.kind in (TARGET, known.kind):
             if track.position.covariance.trace() >= variance / 2:
                 return None
-            self._matches[track.id] = place, track.position.covariance.trace()
-            point, spread = place.position.point[None, :2], place.position.covariance[None, :2, :2]
+            self._matches[track.id] = known, track.position.covariance.trace()
+            point, spread = known.position.point[None, :2], known.position.covariance[None, :2, :2]
             if _squared_distances(track.position, point, spread)[0] < GATE:
                 return None
         del self._matches[track.id]
         taken, self._public[track.id] = self.public_id(track.id), self._new_id()
-        self._places[taken] = place
+        self._known[taken] = known
         return replace(track, id=taken, state=TrackState.LOST)
 
     def _match(self, new: list[Track], busy: set[int]) -> list[tuple[Track, int]]:
-        free = {key: p for key, p in self._places.items() if p.is_still and key not in busy}
+        free = {key: p for key, p in self._known.items() if p.is_still and key not in busy}
         if not free:
             return []
-        points = np.array([place.position.point[:2] for place in free.values()])
-        spreads = np.array([place.position.covariance[:2, :2] for place in free.values()])
-        kinds = np.array([place.kind for place in free.values()])
+        points = np.array([known.position.point[:2] for known in free.values()])
+        spreads = np.array([known.position.covariance[:2, :2] for known in free.values()])
+        kinds = np.array([known.kind for known in free.values()])
         gains = []
         for track in new:
             assert track.position is not None
@@ -133,28 +133,28 @@ class Recognition:
         keys, pairs = list(free), zip(*linear_sum_assignment(gains, maximize=True), strict=True)
         return [(new[row], keys[column]) for row, column in pairs if gains[row][column] > 0]
 
-    def _note(self, track: Track, seconds: float) -> None:
+    def _remember(self, track: Track, seconds: float) -> None:
         assert track.position is not None
-        first = _Place(track.kind, track.position, np.zeros(2))
-        place = self._places.setdefault(self.public_id(track.id), first)
-        place.velocity = place.velocity + (track.velocity - place.velocity) * -math.expm1(
+        first = _KnownTarget(track.kind, track.position, np.zeros(2))
+        known = self._known.setdefault(self.public_id(track.id), first)
+        known.velocity = known.velocity + (track.velocity - known.velocity) * -math.expm1(
             -seconds / VELOCITY_SECONDS
         )
-        place.is_still = _is_still(track, place.velocity)
-        is_better = track.position.covariance.trace() < place.position.covariance.trace()
+        known.is_still = _is_still(track, known.velocity)
+        is_better = track.position.covariance.trace() < known.position.covariance.trace()
         # One that walks slowly enough to count as still must not leave its place behind.
-        has_left = math.dist(track.position.point, place.position.point) ** 2 > (
+        has_left = math.dist(track.position.point, known.position.point) ** 2 > (
             track.position.covariance.trace() + BODY_METRES**2
         )
-        if is_better or has_left or not place.is_still:
-            place.position = track.position
-        place.kind = track.kind
-        if len(self._places) > MOST_PLACES:
-            del self._places[next(iter(self._places))]
+        if is_better or has_left or not known.is_still:
+            known.position = track.position
+        known.kind = track.kind
+        if len(self._known) > MAX_KNOWN_TARGETS:
+            del self._known[next(iter(self._known))]
 
 
 def _is_still(track: Track, velocity: Array | tuple[float, float]) -> bool:
-    return math.hypot(*velocity) < max(track.width, track.height, LEAST_PIXELS)
+    return math.hypot(*velocity) < max(track.width, track.height, MIN_PIXELS)
 
 
 def _squared_distances(position: Position, points: Array, spreads: Array) -> Array:

@@ -27,7 +27,7 @@ def bundled_file(has_verifier: bool) -> Path:
 class ScoreModel(NamedTuple):
     gain: float
     """Makes log-odds of the detector's margin over its threshold, which a focal loss shrinks."""
-    evidence: dict[str, float]
+    llr: dict[str, float]
     confidence: dict[str, float]
 
     @classmethod
@@ -42,19 +42,19 @@ def log_odds(weights: dict[str, float], features: Features) -> Array:
 def measurement_features(
     margin: Array,
     found: list[Measurement],
-    crowding: Array | float,
+    clutter_odds: Array | float,
     tracks: Sequence[Hypothesis] = (),
-    likeness: Array | None = None,
+    similarity: Array | None = None,
 ) -> Features:
-    """Tables of `tracks` by measurements or, without `likeness`, rows for the start of a new track.
+    """Tables of `tracks` by measurements or, without `similarity`, rows for the start of a new track.
 
-    `crowding` is the log-odds that passing clutter would lie as close to the prediction.
+    `clutter_odds` is the log-odds that passing clutter would lie as close to the prediction.
     """
-    states = [(t.movement, t.trust, t.fixedness) for t in tracks]
-    movement, trust, fixedness = np.reshape(states, (-1, 3)).T[..., None]
-    if is_first := likeness is None:
-        movement, trust, fixedness = np.array([[0], [0], [c.FIXED_AT_REST]])
-    likeness = np.zeros(1) if likeness is None else likeness
+    states = [(t.movement, t.trust, t.fixed_to_sensor) for t in tracks]
+    movement, trust, fixed_to_sensor = np.reshape(states, (-1, 3)).T[..., None]
+    if is_first := similarity is None:
+        movement, trust, fixed_to_sensor = np.array([[0], [0], [c.FIXED_AT_REST]])
+    similarity = np.zeros(1) if similarity is None else similarity
     rows = [(m.sign < 0 and m.size < c.RESOLVED_PIXELS, m.signal_to_clutter) for m in found]
     is_dark_speck, contrast = np.reshape(rows, (-1, 2)).T
     return {
@@ -62,62 +62,73 @@ def measurement_features(
         "first": float(is_first),
         "above_threshold": margin.clip(0, 8),
         "below_threshold": margin.clip(-6, 0),
-        "crowding": np.logaddexp(0, crowding).clip(0, 6),
+        "clutter_odds": np.logaddexp(0, clutter_odds).clip(0, 6),
         # Every ROI gives some measurement, and a track that drifts over clutter moves too.
         "movement": movement * expit(margin + c.RULED_OUT_MARGIN),
-        "like_dust": is_dark_speck * fixedness,
+        "like_dust": is_dark_speck * fixed_to_sensor,
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
         "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),
-        "unlike": np.clip(likeness, -4, 0),
+        "dissimilar": np.clip(similarity, -4, 0),
         # Clutter matches its own template perfectly, so a match counts only for a proven target.
-        "like_and_trusted": np.clip(likeness, 0, 5) * trust,
+        "similar_and_trusted": np.clip(similarity, 0, 5) * trust,
     }
 
 
 def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Features:
     """For all of a frame's tracks."""
     rows = [
-        (t.score, t.evidence, t.unseen, t.is_hidden, t.age, t.margin, t.recent_margin, t.trust)
+        (
+            t.score,
+            t.llr,
+            t.time_since_update,
+            t.is_occluded,
+            t.age,
+            t.margin,
+            t.recent_margin,
+            t.trust,
+        )
         for t in tracks
     ]
-    score, evidence, unseen, is_hidden, age, margin, recent, trust = np.reshape(rows, (-1, 8)).T
+    score, llr, time_since_update, is_occluded, age, margin, recent, trust = np.reshape(
+        rows, (-1, 8)
+    ).T
     size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
-    proven = np.array([t.provenness for t in tracks])
-    parallax, is_carried = _against_scenery(tracks, layers)
+    proven = np.array([t.maturity for t in tracks])
+    parallax, is_carried = _compare_with_flow(tracks, layers)
     # A hovering drone or a standing person moves as the scenery does. A wide target leads the flow.
     must_move = is_plain * (size < c.WIDE_PIXELS) * [not t.latest.looks_airborne for t in tracks]
     weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
-    is_weak = (weakness > 0) & (score > c.RIVAL_SCORE)
-    rivals = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
+    is_weak = (weakness > 0) & (score > c.WEAK_TRACK_SCORE)
+    other_weak = (is_weak.sum() - is_weak) / max((weakness == 0).sum(), 1)
     excess = (parallax - c.PARALLAX_SPEED).clip(0)
     return {
         "bias": 1.0,
         "score": score,
-        "evidence": evidence.clip(-5, 5) * (unseen == 0),
-        "margin": margin.clip(-3, 5) * (unseen == 0),
+        "llr": llr.clip(-5, 5) * (time_since_update == 0),
+        "margin": margin.clip(-3, 5) * (time_since_update == 0),
         "recent_margin": recent,
         # A lone weak track may be a faint target, and so may a few in a swarm of clear ones.
         # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
-        "weak_among_weak": weakness * (1 - proven) * np.log1p(rivals),
+        "weak_among_weak": weakness * (1 - proven) * np.log1p(other_weak),
         "weak_in_parallax": weakness * (1 - proven) * np.log1p(excess / (c.PARALLAX_SPEED / 2)),
         # The detector can take a hot spot on a near roof for a mover.
-        "moves_as_scenery": is_carried * (1 - proven) * recent.clip(0, 1) * must_move,
+        "moves_with_background": is_carried * (1 - proven) * recent.clip(0, 1) * must_move,
         "trust": trust,
-        "unseen": np.log1p(unseen / c.CORRELATION_SECONDS),
+        "time_since_update": np.log1p(time_since_update / c.CORRELATION_SECONDS),
         # A clear target that is suddenly missing is seldom where it was expected.
-        "missed_though_clear": recent.clip(0) * (unseen > 0) * (1 - is_hidden),
-        "hidden": is_hidden,
+        "missed_though_clear": recent.clip(0) * (time_since_update > 0) * (1 - is_occluded),
+        "occluded": is_occluded,
         "size": np.log((size / c.POINT_PIXELS).clip(1, 20)),
         "age": np.log1p(age.clip(0, 2) / c.TENTATIVE_SECONDS),
     }
 
 
-def _against_scenery(tracks: list[Hypothesis], layers: Array | float) -> tuple[Array, Array]:
+def _compare_with_flow(tracks: list[Hypothesis], layers: Array | float) -> tuple[Array, Array]:
     """How fast the scenery around each track slides against the background; and from 0 to 1, how
     surely the track only moves along with some layer of it, near or far."""
     rings = np.zeros((len(tracks), RING_POINTS, 2))
     for ring, track in zip(rings, tracks, strict=True):
-        ring[:] = track.scenery
+        ring[:] = track.background_flow
     velocities = np.reshape([(t.filter.vx, t.filter.vy) for t in tracks], (-1, 1, 2))
     speed = np.linalg.norm(velocities[:, 0], axis=1)
     own = np.minimum(*(np.linalg.norm(velocities - x, axis=2).min(1) for x in (rings, layers)))

@@ -48,20 +48,22 @@ class Tracker:
         for track in self.tracks:
             track.predict(step, to_current)
             if track.locked and track.state == TrackState.COASTING:  # it may be anywhere now
-                track.blind = max(track.blind, track.unseen / 4)
+                track.unregistered_seconds = max(
+                    track.unregistered_seconds, track.time_since_update / 4
+                )
         return [track.roi() for track in self.tracks]
 
     def update(self, scan: Scan) -> list[Hypothesis]:
         """The tracks after this frame, with those that ended in it."""
         step, found = scan.step, split_groups(self.tracks, scan.measurements)
-        rate = -math.expm1(-step.seconds / c.SCENERY_SECONDS)
+        rate = -math.expm1(-step.seconds / c.FLOW_SECONDS)
         self.layers = self.layers + rate * (scan.layers - self.layers)
         threshold = logit(self.settings.detector.threshold)
         margins = self._model.gain * (np.array([m.log_odds for m in found]) - threshold)
         taken = self._associate_and_update(step, found, margins)
         self._delete(step)
         self._initiate(step, [(m, margins[k]) for k, m in enumerate(found) if k not in taken])
-        self._judge(step)
+        self._update_states(step)
         self._recover_lock(step)
         tracks = [*self.take_ended(), *self.tracks]
         if self.settings.tracker.mode == "none":
@@ -86,7 +88,7 @@ class Tracker:
         if (track := next((t for t in self.tracks if t.id == track_id), None)) is None:
             raise InputError(f"cannot lock on track {track_id}: there is no such track now")
         self.unlock()
-        track.locked, track.score = True, c.MOST_SCORE
+        track.locked, track.score = True, c.MAX_SCORE
         track.state = max(track.state, TrackState.CONFIRMED)
         return track
 
@@ -99,55 +101,60 @@ class Tracker:
     ) -> set[int]:
         tracks = self.tracks
         pairs = association.compare(tracks, found, step.shape[1])
-        crowding = math.log((self._clutter + 1e-3) / math.prod(step.shape)) + 4 - pairs.log_density
-        crowding = np.minimum(crowding, self._first_crowding())
-        features = measurement_features(margins, found, crowding, tracks, pairs.likeness)
-        evidence = log_odds(self._model.evidence, features)
+        clutter_odds = (
+            math.log((self._clutter + 1e-3) / math.prod(step.shape)) + 4 - pairs.log_density
+        )
+        clutter_odds = np.minimum(clutter_odds, self._new_track_clutter_odds())
+        features = measurement_features(margins, found, clutter_odds, tracks, pairs.similarity)
+        llr = log_odds(self._model.llr, features)
         for row in (row for row, track in enumerate(tracks) if track.locked):
-            evidence[row] = lock.locked_evidence(tracks[row], evidence[row], pairs.likeness[row])
-        gains = association.gains(tracks, pairs, evidence, margins, math.prod(step.shape))
+            llr[row] = lock.locked_llr(tracks[row], llr[row], pairs.similarity[row])
+        gains = association.gains(tracks, pairs, llr, margins, math.prod(step.shape))
         matched = association.assign(gains, lock.ranks(tracks))
-        hidden = self._hide(pairs.distance, matched, found)
+        occluded = self._mark_occluded(pairs.distance, matched, found)
         for row, track in enumerate(tracks):
             if (column := matched.get(row)) is None:
                 self._add_to_score(track, step, -math.inf)
                 continue
-            track.evidence, track.margin = float(evidence[row, column]), float(margins[column])
-            track.correct(found[column], step.seconds, hidden.get(column, 0.0))
-            self._add_to_score(track, step, track.evidence)
+            track.llr, track.margin = float(llr[row, column]), float(margins[column])
+            track.correct(found[column], step.seconds, occluded.get(column, 0.0))
+            self._add_to_score(track, step, track.llr)
         return set(matched.values())
 
-    def _hide(
+    def _mark_occluded(
         self, distances: Array, matched: dict[int, int], found: list[Measurement]
     ) -> dict[int, float]:
         """Mark the tracks that have merged into another's measurement, and give how far off."""
-        hidden, taken = {}, sorted(k for k in matched.values() if found[k].kind == TARGET)
+        occluded, taken = {}, sorted(k for k in matched.values() if found[k].kind == TARGET)
         for row, track in enumerate(self.tracks):
-            track.is_hidden = False
-            if taken and row not in matched and track.score > c.MOST_SCORE / 2:
+            track.is_occluded = False
+            if taken and row not in matched and track.score > c.MAX_SCORE / 2:
                 nearest = taken[distances[row, taken].argmin()]
                 if distances[row, nearest] < c.POINT_PIXELS + found[nearest].size / 2:
-                    track.is_hidden, hidden[nearest] = True, 1 + float(distances[row, nearest])
-        return hidden
+                    track.is_occluded, occluded[nearest] = True, 1 + float(distances[row, nearest])
+        return occluded
 
-    def _add_to_score(self, track: Hypothesis, step: Step, evidence: float) -> None:
+    def _add_to_score(self, track: Hypothesis, step: Step, llr: float) -> None:
         """A weak measurement counts as none, and never as worse."""
-        seconds = min(step.seconds, c.LONGEST_STEP_SECONDS)
+        seconds = min(step.seconds, c.MAX_STEP_SECONDS)
         weight = seconds / c.CORRELATION_SECONDS
-        miss = -c.MOST_SCORE * seconds / (self.settings.tracker.coast_seconds * track.patience)
+        miss = -c.MAX_SCORE * seconds / (self.settings.tracker.coast_seconds * track.coast_factor)
         if track.state == TrackState.TENTATIVE:
             track.score *= math.exp(-seconds / c.TENTATIVE_SECONDS)
             miss = -c.TENTATIVE_MISS * weight
-        track.score = min(track.score + max(weight * evidence, miss), c.MOST_SCORE)
+        track.score = min(track.score + max(weight * llr, miss), c.MAX_SCORE)
 
     def _delete(self, step: Step) -> None:
-        over, lone = [], sum(t.is_lone and t.age == step.seconds for t in self.tracks)
+        over, lone = [], sum(t.is_transient and t.age == step.seconds for t in self.tracks)
         for track in self.tracks:
             if track.locked:
-                track.score = max(track.score, c.MOST_SCORE / 2)
-                is_over = track.unseen > c.LOCK_PATIENCE * self.settings.tracker.coast_seconds
+                track.score = max(track.score, c.MAX_SCORE / 2)
+                is_over = (
+                    track.time_since_update
+                    > c.LOCK_COAST_FACTOR * self.settings.tracker.coast_seconds
+                )
             else:
-                floor = c.LEAST_TENTATIVE_SCORE if track.state == TrackState.TENTATIVE else 0
+                floor = c.MIN_TENTATIVE_SCORE if track.state == TrackState.TENTATIVE else 0
                 is_over = track.score < floor or track.has_left(step.shape)
             if is_over:
                 over.append(track)
@@ -157,15 +164,19 @@ class Tracker:
     def _initiate(self, step: Step, unmatched: list[tuple[Measurement, float]]) -> None:
         settings = self.settings.tracker
         margins = np.array([margin for _, margin in unmatched])
-        features = measurement_features(margins, [m for m, _ in unmatched], self._first_crowding())
-        evidence = log_odds(self._model.evidence, features)
+        features = measurement_features(
+            margins, [m for m, _ in unmatched], self._new_track_clutter_odds()
+        )
+        llr = log_odds(self._model.llr, features)
         floor = 0 if settings.mode == "none" else -c.START_MARGIN
-        bodies = [track for track in self.tracks if track.is_established and not track.unseen]
+        bodies = [
+            track for track in self.tracks if track.is_established and not track.time_since_update
+        ]
         for index in np.flatnonzero(margins > floor).tolist():
             if any(track.has_part(unmatched[index][0]) for track in bodies):
                 continue
             track = Hypothesis.starting_at(self.new_id(), unmatched[index][0])
-            track.score = track.evidence = float(evidence[index])
+            track.score = track.llr = float(llr[index])
             track.margin = float(margins[index])
             self.tracks.append(track)
         if len(self.tracks) > settings.max_tracks:
@@ -178,10 +189,10 @@ class Tracker:
             ranked = sorted(self.tracks, key=lambda t: (t.locked, t.score))
             self._end(ranked[: -settings.max_tracks])
 
-    def _judge(self, step: Step) -> None:
+    def _update_states(self, step: Step) -> None:
         settings = self.settings.tracker
         for track in self.tracks:
-            track.note_margin(step.seconds)
+            track.update_margin(step.seconds)
         features = track_features(self.tracks, self.layers)
         confidences = expit(log_odds(self._model.confidence, features))
         for track, confidence in zip(self.tracks, confidences.tolist(), strict=True):
@@ -189,21 +200,25 @@ class Tracker:
             if settings.mode == "none":
                 track.state, track.confidence = TrackState.CONFIRMED, expit(track.latest.log_odds)
             elif track.is_established or track.score >= settings.confirm_evidence:
-                if not track.unseen and (confidence > 0.5 or track.locked):
+                if not track.time_since_update and (confidence > 0.5 or track.locked):
                     track.state = TrackState.CONFIRMED
                 elif track.is_established:
                     track.state = TrackState.COASTING
 
     def _recover_lock(self, step: Step) -> None:
         locked = next((track for track in self.tracks if track.locked), None)
-        if locked and (heir := lock.successor(locked, self.tracks, step.shape[1])):
+        if locked and (replacement := lock.successor(locked, self.tracks, step.shape[1])):
             self.tracks[self.tracks.index(locked)] = replace(
-                copy.deepcopy(heir), id=locked.id, age=locked.age, proof=locked.proof, locked=True
+                copy.deepcopy(replacement),
+                id=locked.id,
+                age=locked.age,
+                clear_seconds=locked.clear_seconds,
+                locked=True,
             )
-            self._end([heir])
+            self._end([replacement])
 
-    def _first_crowding(self) -> float:
-        return math.log(c.CROWDING_SCALE * self._clutter + 1e-3)
+    def _new_track_clutter_odds(self) -> float:
+        return math.log(c.TRANSIENT_ODDS * self._clutter + 1e-3)
 
     def _end(self, tracks: list[Hypothesis]) -> None:
         for track in tracks:

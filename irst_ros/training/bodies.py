@@ -9,11 +9,11 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.imaging.geometry import transform
 from irst_ros.simulation.flight import Body, Flight
-from irst_ros.simulation.randomness import Wander, log_uniform
+from irst_ros.simulation.randomness import RandomPath, log_uniform
 from irst_ros.simulation.silhouettes import Silhouette, draw_cloud, draw_fixture, draw_shape
 from irst_ros.simulation.sprites import Sprite
 
-FLYERS = ("multirotor", "multirotor", "multirotor", "bird", "aircraft")
+AIRBORNE_SHAPES = ("multirotor", "multirotor", "multirotor", "bird", "aircraft")
 SHAPED_PIXELS = 7.0
 RECOGNISABLE_PIXELS = 40.0
 """From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
@@ -93,7 +93,7 @@ def add_bodies(
             peak = max(abs(leader.peak(0)), 6 * floor) * np.sign(leader.peak(0))
             flicker = _flicker(rng, peak * rng.uniform(0.7, 1.2))
             body = Body(leader.sprite, start, leader.path, flicker)
-            body.is_flyer = leader.is_flyer if on_sky else None
+            body.is_airborne = leader.is_airborne if on_sky else None
         elif group or index < targets:
             body = _target(rng, flight, size, blur, start, background, cut_outs)
             leader = body if group else None
@@ -109,7 +109,7 @@ def add_bodies(
                 if rng.random() < ENHANCED_SHARE / 2:
                     sprite.enhance(rng)
             flicker = _flicker(rng, min(floor * log_uniform(rng, 3, 60), 200))
-            body = Body(sprite, start, Wander(rng, (0, 1)), flicker, False)
+            body = Body(sprite, start, RandomPath(rng, (0, 1)), flicker, False)
         else:
             continue
         size = size if body.is_target else body.sprite.size
@@ -130,14 +130,14 @@ def _random_size(rng: np.random.Generator, side: int) -> float:
 def _fire(rng: np.random.Generator, start: Array, blur: float) -> Body:
     """Not a target, but far hotter than the scene, with a flickering edge."""
     sprite = Sprite(rng, rng.uniform(35, 70), blur, hardness=log_uniform(rng, 2, 40))
-    peak, still = log_uniform(rng, 200, 8000), Wander(rng, (0, 1))
+    peak, still = log_uniform(rng, 200, 8000), RandomPath(rng, (0, 1))
     return Body(sprite, start, still, _flicker(rng, peak), False, _flicker(rng, 1.0))
 
 
 def _cloud(rng: np.random.Generator, start: Array, blur: float, floor: float) -> Body:
     sprite = Silhouette(rng, log_uniform(rng, 22, 80), blur, draw_cloud(rng))
     peak = min(floor * log_uniform(rng, 4, 200), 300)
-    drift = Wander(rng, (log_uniform(rng, 0.002, 0.15), 80))
+    drift = RandomPath(rng, (log_uniform(rng, 0.002, 0.15), 80))
     return Body(sprite, start, drift, lambda time: peak, False)
 
 
@@ -153,10 +153,12 @@ def _target(
     sprite: Sprite | Silhouette
     place = start.astype(int)
     floor, on_sky = background.floor(*place), background.is_sky(*place)
-    is_flyer = on_sky or (False if size < SHAPED_PIXELS and background.is_ground(*place) else None)
+    is_airborne = on_sky or (
+        False if size < SHAPED_PIXELS and background.is_ground(*place) else None
+    )
     if size < SHAPED_PIXELS or (size < 45 and rng.random() < 2.5 / size**0.7):
         sprite = Sprite(rng, size, blur)
-        is_flyer = None if sprite.is_wisp else is_flyer
+        is_airborne = None if sprite.is_wisp else is_airborne
     elif not on_sky and rng.random() < 0.3:
         shape = draw_shape(rng, str(rng.choice(["walker", "vehicle"])))
         sprite = Silhouette(rng, size, blur, shape)
@@ -165,12 +167,12 @@ def _target(
             cut_outs[int(rng.integers(len(cut_outs)))] if cut_outs and rng.random() < 0.5 else None
         )
         if shade is None or size > 1.2 * max(shade.shape):
-            shade = draw_shape(rng, rng.choice(FLYERS))[:: rng.choice([1, 1, 1, -1])]
-            is_flyer = size > RECOGNISABLE_PIXELS or is_flyer
+            shade = draw_shape(rng, rng.choice(AIRBORNE_SHAPES))[:: rng.choice([1, 1, 1, -1])]
+            is_airborne = size > RECOGNISABLE_PIXELS or is_airborne
         sprite = Silhouette(rng, size, blur * rng.uniform(0.7, 1 + size / 40), shade)
     if isinstance(sprite, Silhouette) and rng.random() < ENHANCED_SHARE:
         sprite.enhance(rng)
-    hovers = is_flyer and rng.random() < 0.35
+    hovers = is_airborne and rng.random() < 0.35
     speed = log_uniform(rng, 0.002, 0.03) if hovers else log_uniform(rng, 0.04, 5)
     speed *= max(size / 4, 1) ** 0.5
     # A wide body is seen at a lower contrast.
@@ -183,8 +185,8 @@ def _target(
     )
     if rng.random() < (0.03 if on_sky and size < SHAPED_PIXELS else 0.1) and not hovers:
         peak = -min(peak, 90)
-    wander = Wander(rng, (speed, 20 + 60 * speed), (0.2 * speed, 0.2 + 3 * speed))
-    body = Body(sprite, start, wander, _flicker(rng, peak), is_flyer=is_flyer)
+    wander = RandomPath(rng, (speed, 20 + 60 * speed), (0.2 * speed, 0.2 + 3 * speed))
+    body = Body(sprite, start, wander, _flicker(rng, peak), is_airborne=is_airborne)
     if size > SHAPED_PIXELS:
         rate = rng.normal(0, 0.003)
         body.growth = lambda time: math.exp(0.5 * math.tanh(2 * rate * time))
@@ -192,7 +194,7 @@ def _target(
         # A gimbal holds this one nearly still on the sensor.
         is_exact = body.peak(0) > 0 and rng.random() < 0.5
         reach = (0.02, 0.02) if is_exact else (log_uniform(rng, 0.4, 3), 3)
-        jitter = Wander(rng, (0.3, reach[0]), (0.05, reach[1]))
+        jitter = RandomPath(rng, (0.3, reach[0]), (0.05, reach[1]))
         body.path = lambda t: transform(flight.to_ground(t), start[None] + jitter(t))[0] - start
     return body
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from irst_ros.arrays import Array
 from irst_ros.detection.class_planes import STRIDE, class_planes
-from irst_ros.imaging.blobs import rim_of
+from irst_ros.imaging.blobs import border_of
 from irst_ros.imaging.conditioning import clutter_level, compress, high_pass, shrunk
 from irst_ros.imaging.geometry import centre_of, transform_boxes, warp
 from irst_ros.simulation.overlay import BurntIn
@@ -28,7 +28,7 @@ PASTED_SHARE, BESIDE_SHARE = 0.3, 0.75
 """The samples that get cut-outs, and the cut-outs that go right beside another object."""
 SENSOR_SHARE, FIXTURE_SHARE, SATURATED_SHARE = 0.3, 0.2, 0.3
 PEDESTRIAN_SHARE, PEDESTRIAN_PIXELS = 0.22, (18, 90)
-SMALLEST_PIXELS = 4.5
+MIN_PIXELS = 4.5
 BACKGROUND_WEIGHT = 1.5
 """Crops are far denser in objects than whole frames are."""
 BOX_WEIGHT = 0.5
@@ -58,7 +58,7 @@ class ClassSamples:
             boxes = _with_pasted(rng, image, boxes, cut_outs, zoom)
         if self.name == PERSON and rng.random() < PEDESTRIAN_SHARE:
             boxes = _with_pedestrians(rng, image, boxes)
-        is_tiny = boxes[:, 2:].max(1) < SMALLEST_PIXELS
+        is_tiny = boxes[:, 2:].max(1) < MIN_PIXELS
         boxes, ignored = boxes[~is_tiny], np.vstack([ignored, boxes[is_tiny]])
         objects = [
             np.column_stack([rows, np.tile((1, kind), (len(rows), 1))])
@@ -90,7 +90,7 @@ def cut_outs_of(still: Scene, name: str) -> Iterator[Array]:
             continue
         (left, top), (right, bottom) = corner, corner + size
         patch = picture[top:bottom, left:right].astype(np.float32)
-        rim = rim_of(patch)
+        rim = border_of(patch)
         patch -= np.median(rim)
         if np.abs(patch).max() > 2.5 * np.ptp(rim):
             yield patch

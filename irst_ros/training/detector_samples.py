@@ -18,7 +18,7 @@ from irst_ros.simulation.flight import Flight
 from irst_ros.simulation.randomness import log_uniform
 from irst_ros.simulation.scenes import Scene
 from irst_ros.training.flights import frame_level, random_flight
-from irst_ros.training.labels import MOST_OBJECTS, label_maps, objects_of
+from irst_ros.training.labels import MAX_OBJECTS, label_maps, objects_of
 
 SIMULATOR_RATE = 30
 FRAME_INTERVALS = (0.4, 0.6, 1, 1, 1, 1, 1, 1.2, 1.2, 1.2, 2, 3.3, 3.6, 6)
@@ -71,7 +71,7 @@ class DetectorSamples:
             fine.astype(np.float16),
             coarse.astype(np.float16),
             label_maps(objects, side, architecture.stride).astype(np.float16),
-            np.pad(objects[:MOST_OBJECTS], ((0, max(MOST_OBJECTS - len(objects), 0)), (0, 0))),
+            np.pad(objects[:MAX_OBJECTS], ((0, max(MAX_OBJECTS - len(objects), 0)), (0, 0))),
         )
 
     def _add_references(

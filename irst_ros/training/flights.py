@@ -12,7 +12,7 @@ from irst_ros.simulation.flight import Flight
 from irst_ros.simulation.layers import Layer, prop_layers
 from irst_ros.simulation.overlay import BurntIn
 from irst_ros.simulation.props import KINDS, VARIANTS, prop
-from irst_ros.simulation.randomness import Wander, log_uniform, rotation
+from irst_ros.simulation.randomness import RandomPath, log_uniform, rotation
 from irst_ros.simulation.scenes import Scene, as_clouds
 from irst_ros.simulation.sensor import Sensor
 from irst_ros.simulation.snow import Snow
@@ -47,10 +47,10 @@ def random_flight(
         scene,
         (side, side),
         _random_view(rng, scene, picture, side, untouched, rng.random() < hot_spot_share),
-        pan=Wander(
+        pan=RandomPath(
             rng, (speed, 30 + 25 * speed), (shake, 0.1 + 2 * shake), (jerks, 0.1 + 3 * jerks)
         ),
-        roll_and_zoom=Wander(rng, (min(speed, 1) * log_uniform(rng, 1e-5, 4e-3), 0.15)),
+        roll_and_zoom=RandomPath(rng, (min(speed, 1) * log_uniform(rng, 1e-5, 4e-3), 0.15)),
         sensor=None if untouched else Sensor(rng, noise, defects, is_video),
         exposure=rng.uniform(0.4, 1) if jerks else rng.random() ** 2,
         contrast=1.0 if untouched else log_uniform(rng, 0.35, 3 if rng.random() < 0.15 else 1.3),
@@ -88,7 +88,7 @@ def _add_layers(rng: np.random.Generator, flight: Flight) -> None:
     background = float(np.median(flight.render(0)[::8, ::8])) if count else 0.0
     for _ in range(count):
         speed = log_uniform(rng, 0.01, 3) * (rng.random() < 0.45)
-        parallax = Wander(rng, (speed, 10 + 100 * speed))
+        parallax = RandomPath(rng, (speed, 10 + 100 * speed))
         if scene.is_still and rng.random() < (0.6 if scene.objects else 0.1):
             flight.layers.append(_nearer_ground(rng, flight, parallax))
             continue
@@ -97,7 +97,7 @@ def _add_layers(rng: np.random.Generator, flight: Flight) -> None:
         flight.layers += prop_layers(rng, kind, at, background, parallax, zoom)
 
 
-def _nearer_ground(rng: np.random.Generator, flight: Flight, parallax: Wander) -> Layer:
+def _nearer_ground(rng: np.random.Generator, flight: Flight, parallax: RandomPath) -> Layer:
     """Another part of the same still, with a ragged outline, that slides and grows."""
     picture = flight.scene.pictures[0]
     outline = prop("foliage", int(rng.integers(VARIANTS))).alpha

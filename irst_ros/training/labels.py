@@ -11,7 +11,7 @@ from irst_ros.imaging.geometry import is_inside
 from irst_ros.simulation.flight import Body, Flight
 from irst_ros.simulation.scenes import NO_TARGETS
 
-MOST_OBJECTS = 40
+MAX_OBJECTS = 40
 TARGET, IGNORED, IGNORED_STILL = 0, -1, -2
 """Kinds of object. The last is known to be at rest, but may look like a target that hovers."""
 PERSON = "person"
@@ -20,7 +20,7 @@ IGNORED_CLASSES = ("ignore", "bicycle")
 KIND, MOVES, FLIES = 5, 6, 7
 """Columns of an object's row. The last two are 1, 0, or -1 for "left out of the loss"."""
 DARK_HOVERING_PIXELS, WIDE_PIXELS = 8.0, 25.0
-LEAST_PROMINENCE = 6.0
+MIN_PROMINENCE = 6.0
 STILL_CHANGE, MOVED_CHANGE = 0.12, 0.5
 """How much of a real target differs from an older frame. Labels are too coarse to show motion."""
 
@@ -69,7 +69,7 @@ def _drawn(body: Body, box: Array, planes: Array, history: float, sign: int) -> 
     moves = 0 if travel < 0.3 + size / 80 else -1
     if travel > 0.8 + size / 20 and _is_visible(changes, box, own_sign):
         moves = 1
-    flies = -1 if body.is_flyer is None else int(body.is_flyer)
+    flies = -1 if body.is_airborne is None else int(body.is_airborne)
     # A small dark spot at rest is far more often dust, or a gap between leaves.
     may_be_dust = sign * own_sign < 0 and size < DARK_HOVERING_PIXELS
     if flies == 1 and (may_be_dust or not _is_visible(planes[-1:], box, own_sign)):
@@ -98,7 +98,7 @@ def _is_visible(views: Iterable[Array], box: Array, sign: int) -> bool:
     x, y, width, height = box.tolist()
     return max(width, height) > WIDE_PIXELS or any(
         not is_inside(box[:2], view.shape)
-        or prominence(view, (x, y, width, height), sign, 0.15) > LEAST_PROMINENCE
+        or prominence(view, (x, y, width, height), sign, 0.15) > MIN_PROMINENCE
         for view in views
     )
 

@@ -83,7 +83,7 @@ class Trainer:
         return out.exists() and not _checkpoint_of(out).exists()
 
     @staticmethod
-    def protect(out: Path) -> None:
+    def refuse_finished(out: Path) -> None:
         if Trainer.has_finished(out):
             raise InputError(f"{out} exists; choose another name, or remove it to train again")
 
@@ -161,7 +161,7 @@ class Trainer:
         write_atomically(self.checkpoint, content.getvalue())
 
     def _read_checkpoint(self) -> dict[str, Any]:
-        self.protect(self.out)
+        self.refuse_finished(self.out)
         if not self.checkpoint.exists():
             return {}
         try:

@@ -11,7 +11,7 @@ from irst_ros.models.modules import reduced_precision
 from irst_ros.training.recipe import Recipe
 
 MOMENTUM = 0.95
-SMALLEST_SIDE = 16
+MIN_SIDE = 16
 
 
 def optimizers_for(network: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
@@ -35,7 +35,7 @@ def learning_rate(recipe: Recipe, step: int) -> float:
 
 
 def _suits_muon(parameter: Tensor) -> bool:
-    return parameter.ndim > 1 and min(len(parameter), parameter[0].numel()) >= SMALLEST_SIDE
+    return parameter.ndim > 1 and min(len(parameter), parameter[0].numel()) >= MIN_SIDE
 
 
 class Muon(torch.optim.Optimizer):

@@ -10,7 +10,7 @@ from irst_ros.io.labels import Labels
 from irst_ros.io.labels.layouts import IMAGE_FOLDERS, split_of
 from irst_ros.io.labels.loading import labels_of
 from irst_ros.io.paths import name_of
-from irst_ros.io.sequences import Choices
+from irst_ros.io.sequences import ReadOptions
 from irst_ros.io.stills import Stills, open_footage
 from irst_ros.training.recipe import Recipe
 
@@ -41,10 +41,10 @@ class Source:
         return Labels({k: self.labels[k] for k in numbers if k in self.labels}).classes()
 
 
-def open_sources(recipe: Recipe, paths: list[Path], choices: Choices) -> list[Source]:
+def open_sources(recipe: Recipe, paths: list[Path], options: ReadOptions) -> list[Source]:
     backgrounds = {path for path in paths if path.is_dir() and _matches(path, recipe.stills)}
     sequences = {
-        path: open_footage(path, replace(choices, stills=True) if path in backgrounds else choices)
+        path: open_footage(path, replace(options, stills=True) if path in backgrounds else options)
         for path in paths
     }
     videos = [path for path in paths if not isinstance(sequences[path], Stills)]
@@ -60,7 +60,7 @@ def open_sources(recipe: Recipe, paths: list[Path], choices: Choices) -> list[So
                 HELD_OUT_STILLS if path in backgrounds else HELD_OUT_OWN_STILLS
             )
             first = sequence.length - count if count else None
-        if (labels := labels_of(sequence, choices)) is None and path not in backgrounds:
+        if (labels := labels_of(sequence, options)) is None and path not in backgrounds:
             logger.info("%s has no labels, so it is assumed to show no targets", path)
         sources.append(
             Source(sequence, Labels() if labels is None else labels, path in backgrounds, first)

@@ -17,7 +17,7 @@ from irst_ros.detection.architecture import CLASSES, class_part, read_detector
 from irst_ros.detection.network.build import build_network
 from irst_ros.detection.network.class_network import ClassNetwork
 from irst_ros.models.modules import restore, tensors_of
-from irst_ros.models.weights import Blueprint, Weights
+from irst_ros.models.weights import BaseArchitecture, Weights
 from irst_ros.simulation.scenes import Scene
 from irst_ros.training.class_samples import ClassSamples, class_loss
 from irst_ros.training.detector_loss import DetectorLoss
@@ -32,7 +32,7 @@ Sample = tuple[Array, ...]
 
 @dataclass(frozen=True)
 class Task:
-    architecture: Blueprint
+    architecture: BaseArchitecture
     build: Callable[[], nn.Module]
     sample: Callable[[np.random.Generator, Scene, int, Sequence[Array]], Sample]
     """Takes a scene, the crop's side, and real targets to draw into it."""

@@ -25,13 +25,13 @@ LARGE_SHARE = 0.07
 """The chance of each large candidate in a crop of 128 px. A wider one has more room for it."""
 BATCH_FACTOR = 1.625
 """The batch has this many times the candidates. Hard negatives fill what new examples leave."""
-MOST_HARD_NEGATIVES = 8000
+MAX_HARD_NEGATIVES = 8000
 HARD_LOSS = 0.3
 
 
 class VerifierLoss:
     def __init__(self) -> None:
-        self._hard: deque[tuple[Array, ...]] = deque(maxlen=MOST_HARD_NEGATIVES)
+        self._hard: deque[tuple[Array, ...]] = deque(maxlen=MAX_HARD_NEGATIVES)
         self._rng = np.random.default_rng(0)
 
     def __call__(self, verifier: nn.Module, *windows: Tensor) -> Tensor:
@@ -52,7 +52,7 @@ class VerifierLoss:
             for column in zip(*examples, strict=True)
         )
         verdicts = verifier(*inputs).float()
-        logits = verdicts[:, [crops.MOVING, crops.FLYER]]
+        logits = verdicts[:, [crops.MOVING, crops.AIRBORNE]]
         wrong = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
         wrong = (wrong * (truth >= 0)).sum(1)
         misplaced = functional.smooth_l1_loss(
@@ -97,7 +97,7 @@ def _examples(
                 crops.cut_planes(stack, crops.crop_grids(candidates)),
                 crops.cut_looks(fine, coarse, 1, candidates, MARGIN),
                 crops.facts_of(candidates),
-                *judge(candidates, boxes),
+                *candidate_labels(candidates, boxes),
                 strict=True,
             )
     return examples
@@ -133,7 +133,7 @@ def _jittered(rng: np.random.Generator, labelled: Array) -> Array:
     return candidates
 
 
-def judge(candidates: Array, objects: Array) -> tuple[Array, Array]:
+def candidate_labels(candidates: Array, objects: Array) -> tuple[Array, Array]:
     """For each candidate, 1, 0 or -1 (left out of the loss) for moving and for a flyer; and
     its box's code, followed by that code's weight.
 

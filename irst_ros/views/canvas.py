@@ -12,7 +12,7 @@ Colour = tuple[int, int, int]
 Rectangle = tuple[int, int, int, int]
 """Left, top, right and bottom in the canvas's pixels, all inside it."""
 
-SMALLEST_SIDE = 640
+MIN_SIDE = 640
 PIXELS_PER_PEN = 900
 """Lines and text grow with a large picture, which is seen at a smaller scale."""
 FONT, FONT_SCALE, LINE_HEIGHT = cv2.FONT_HERSHEY_SIMPLEX, 0.42, 13
@@ -21,7 +21,7 @@ BLACK = (0, 0, 0)
 
 class Canvas:
     def __init__(self, grey: Array) -> None:
-        self.zoom = max(round(SMALLEST_SIDE / max(grey.shape)), 1)
+        self.zoom = max(round(MIN_SIDE / max(grey.shape)), 1)
         self.pen = max(round(max(grey.shape) / PIXELS_PER_PEN), 1)
         """The line width in pixels. Gaps and text are sized in multiples of it."""
         self.height, self.width = (side * self.zoom for side in grey.shape)

@@ -8,9 +8,9 @@ from irst_ros.arrays import Array
 JPEG_QUALITY = 80
 
 
-def magnified(grey: Array, x: float, y: float, size: float, least: int, shown: int) -> Array:
-    """An 8-bit crop of `shown` pixels square, from at least `least` pixels, contrast-stretched."""
-    side = max(round(2.5 * size), least) | 1
+def magnified(grey: Array, x: float, y: float, size: float, minimum: int, shown: int) -> Array:
+    """An 8-bit crop of `shown` pixels square, from at least `minimum` pixels, contrast-stretched."""
+    side = max(round(2.5 * size), minimum) | 1
     centre = np.rint((x, y)).clip(0, np.array(grey.shape[::-1]) - 1)
     patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())
     patch = cv2.convertScaleAbs(patch - patch.min(), alpha=255 / max(float(np.ptp(patch)), 1e-6))

@@ -13,10 +13,10 @@ from irst_ros.views.crops import jpeg, magnified
 from irst_ros.views.overlay import Mark, Overlay
 from irst_ros.views.zones import ZoneOutlines
 
-CROP, LEAST_CROPPED = 96, 31
+CROP, MIN_CROP_SOURCE = 96, 31
 
 
-class Watch:
+class Monitor:
     def __init__(self, settings: Settings) -> None:
         self._alerts, self._outlines = Alerts(settings), ZoneOutlines(settings)
         self._overlay = Overlay()
@@ -52,6 +52,6 @@ class Watch:
             if images[track.id] is not source:  # a swarm's events share one frame
                 grey = to_intensity(source := images[track.id])
             size = max(track.width, track.height)
-            crop = magnified(grey, track.x, track.y, size, LEAST_CROPPED, CROP)
+            crop = magnified(grey, track.x, track.y, size, MIN_CROP_SOURCE, CROP)
             cropped.append(replace(event, crop=jpeg(crop)))
         return cropped

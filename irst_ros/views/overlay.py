@@ -14,7 +14,7 @@ from irst_ros.views.panel import draw_panel, room_for_insets
 
 __all__ = ["Mark", "Outline", "Overlay"]
 
-MOST_FULL_CAPTIONS = 8
+MAX_FULL_CAPTIONS = 8
 """Among more tracks than this, a caption is the id alone."""
 INSET_HYSTERESIS = 0.1
 """How much stronger a track must be to take another's inset, so that insets do not flicker."""
@@ -55,7 +55,7 @@ class Overlay:
         boxes = [draw_mark(canvas, mark) for mark in marks]
         for mark, box in zip(marks[::-1], boxes[::-1], strict=True):
             if box is not None:
-                canvas.caption(mark.caption(len(marks) <= MOST_FULL_CAPTIONS), box, mark.colour)
+                canvas.caption(mark.caption(len(marks) <= MAX_FULL_CAPTIONS), box, mark.colour)
         insets = self._strongest(marks, room_for_insets(canvas))
         return np.vstack([canvas.pixels, draw_panel(canvas, grey, insets, marks, stamp, number)])
 

@@ -14,7 +14,7 @@ from filming import ramps, write_video
 
 from irst_ros import InputError
 from irst_ros.io.bags.recording import Recording
-from irst_ros.io.overwriting import refuse_replacing, refuse_shadowing
+from irst_ros.io.overwriting import refuse_label_path, refuse_replacing
 from irst_ros.io.sequences import open_sequence
 
 
@@ -28,8 +28,8 @@ def clip(tmp_path):
 )
 def test_no_output_goes_where_any_recordings_labels_are_sought(clip, name):
     with pytest.raises(InputError, match=r"labels of .*clip\.mp4"):
-        refuse_shadowing(clip.parent / name)
-    refuse_shadowing(clip.with_name("clip_found.csv"), clip)
+        refuse_label_path(clip.parent / name)
+    refuse_label_path(clip.with_name("clip_found.csv"), clip)
 
 
 def test_the_commands_refuse_before_they_write(clip):

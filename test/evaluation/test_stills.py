@@ -4,7 +4,7 @@ import pytest
 
 from irst_ros import InputError, Pipeline
 from irst_ros.evaluation.evaluate import Evaluation
-from irst_ros.evaluation.stills import sought
+from irst_ros.evaluation.stills import labels_to_score
 from irst_ros.io.labels import Label, Labels
 
 
@@ -18,7 +18,7 @@ from irst_ros.io.labels import Label, Labels
 )
 def test_the_classes_that_are_sought_are_the_targets(classes, targets, ignored):
     kinds = ("person", "car", "bicycle", "drone")
-    kept = sought(Labels({0: [Label(1, 1, kind=kind) for kind in kinds]}), classes)
+    kept = labels_to_score(Labels({0: [Label(1, 1, kind=kind) for kind in kinds]}), classes)
     assert [label.kind for label in kept[0]] == targets
     assert [label.kind for label in kept.ignored.get(0, [])] == ignored
 

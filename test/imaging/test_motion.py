@@ -64,7 +64,7 @@ def test_text_and_a_target_on_bare_sky_leave_the_motion_in_doubt():
     flight.sensor.burnt_in = BurntIn(np.random.default_rng(5), flight.shape, 3)
     flight.sensor.noise, estimator = 0.2, MotionEstimator()
     motions = [estimator.update(picture_of(flight.render(time))) for time in range(10)]
-    assert min(motion.doubt for motion in motions) > 0.5
+    assert min(motion.uncertainty for motion in motions) > 0.5
 
 
 def test_local_alignment_removes_parallax():

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 from irst_ros import InputError
-from irst_ros.io.camera_selector import CameraChoice
+from irst_ros.io.camera_selector import CameraSelector
 
 IMAGE = SimpleNamespace(header=SimpleNamespace(frame_id="cam"), width=64, height=48)
 
 
 def used_between_resets(arrivals):
     """From (seconds, camera, sequence number): the cameras of each unbroken run of used frames."""
-    choice, used = CameraChoice("/image"), []
+    selector, used = CameraSelector("/image"), []
     for seconds, camera, number in sorted(arrivals):
         with contextlib.suppress(InputError):
-            if choice.accepts(IMAGE, seconds, 2, number):
-                used.append((choice.switches, camera))
+            if selector.accepts(IMAGE, seconds, 2, number):
+                used.append((selector.switches, camera))
     return ["".join(c for _, c in run) for _, run in itertools.groupby(used, lambda u: u[0])]
 
 
@@ -34,12 +34,12 @@ def test_of_two_like_cameras_the_one_that_has_sent_more_is_used(start):
 
 
 def test_cameras_in_step_give_an_error_and_no_frames():
-    choice = CameraChoice("/image")
-    assert choice.accepts(IMAGE, 0.0, 2, 7)
+    selector = CameraSelector("/image")
+    assert selector.accepts(IMAGE, 0.0, 2, 7)
     for k in range(1, 90):
-        assert not choice.accepts(IMAGE, k / 30, 2, 6 + k)
+        assert not selector.accepts(IMAGE, k / 30, 2, 6 + k)
         with pytest.raises(InputError, match="cannot be told apart"):
-            choice.accepts(IMAGE, k / 30 + 0.01, 2, 7 + k)
+            selector.accepts(IMAGE, k / 30 + 0.01, 2, 7 + k)
 
 
 def test_a_faster_camera_overtakes_without_a_mix():

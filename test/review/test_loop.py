@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from commanding import irst, rows
 
-from irst_ros.io.sequences import Choices
+from irst_ros.io.sequences import ReadOptions
 from irst_ros.training.footage import load_sources
 from irst_ros.training.recipe import read_recipe
 from irst_ros.training.sources import open_sources
@@ -54,7 +54,7 @@ def test_eval_and_train_take_the_saved_labels(reviewed, visit):
     assert scores["false_tracks"] == 1
 
     recipe = read_recipe("fine-tune", synthetic_scenes=1)
-    *_, data = load_sources(recipe, open_sources(recipe, [flight], Choices()))
+    *_, data = load_sources(recipe, open_sources(recipe, [flight], ReadOptions()))
     (scene,) = data.training.footage
     assert sum(map(len, scene.targets)) == len(labels) > 10
     assert len(scene.ignored) > 10

@@ -13,7 +13,7 @@ from reviewing import IMAGE, collected, track
 from irst_ros import InputError
 from irst_ros.locating.results import Position
 from irst_ros.review.outputs import prepare_outputs, write_outputs
-from irst_ros.review.subsample import Thinned
+from irst_ros.review.subsample import Subsample
 from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import TrackState
 
@@ -54,7 +54,7 @@ def test_a_target_that_comes_back_is_one_point_where_it_was_placed_best(tmp_path
 
 def test_the_alert_rules_and_zones_decide_a_column_and_drop_no_track(tmp_path):
     tracks = [track(1, 10, 10), track(2, 90, 10), track(3, 20, 20, age=0.5)]
-    changes = {"zones.include": "yard pixels 0,0 50,0 50,50 0,50", "alerts.least_age": 1}
+    changes = {"zones.include": "yard pixels 0,0 50,0 50,50 0,50", "alerts.min_age": 1}
     found = [(row["alert"], row["zones"]) for row in written(tmp_path, [tracks], changes)]
     assert found == [("1", "yard"), ("0", ""), ("0", "")]
 
@@ -71,7 +71,7 @@ def test_each_crop_has_its_target_in_the_middle(x, y):
 
 @given(st.integers(1, 2000), st.integers(2, 30))
 def test_thinned_items_are_few_evenly_spaced_and_reach_the_end(count, most):
-    thinned = Thinned(most)
+    thinned = Subsample(most)
     for k in range(count):
         thinned.offer(k.__int__)
     assert min(count, most / 2) <= len(thinned.items) <= most

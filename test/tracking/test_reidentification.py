@@ -4,7 +4,7 @@ import numpy as np
 
 from irst_ros import Track, TrackState
 from irst_ros.locating.results import Position
-from irst_ros.tracking.reidentification import Recognition
+from irst_ros.tracking.reidentification import Reidentifier
 
 TENTATIVE, CONFIRMED, COASTING, LOST = TrackState
 
@@ -16,7 +16,7 @@ def track(number, east, state=CONFIRMED, kind="person", speed=0.0, variance=1):
 
 
 def after_seeing(*places, **more):
-    recognition = Recognition(itertools.count(100).__next__)
+    recognition = Reidentifier(itertools.count(100).__next__)
     for state in (CONFIRMED, LOST):
         recognition.update([track(k, east, state, **more) for k, east in enumerate(places, 1)], 2)
     return recognition
@@ -48,7 +48,7 @@ def test_far_places_other_classes_walkers_and_a_reset_give_new_ids():
 
 
 def test_a_broken_track_hands_its_id_on():
-    recognition = Recognition(itertools.count(100).__next__)
+    recognition = Reidentifier(itertools.count(100).__next__)
     states(recognition, track(1, 0))
     assert states(recognition, track(1, 0, COASTING), track(2, 1)) == [
         (2, COASTING),

@@ -22,8 +22,8 @@ def spot(x, y, log_odds=5.0, size=3.0):
     return Measurement(next(SERIALS), x, y, 0.25, size, size, 1, log_odds)
 
 
-def scan(*found, rate=30, doubt=0.0):
-    return Scan(Step(1 / rate, np.eye(3), 0.2, doubt, (512, 640)), list(found))
+def scan(*found, rate=30, uncertainty=0.0):
+    return Scan(Step(1 / rate, np.eye(3), 0.2, uncertainty, (512, 640)), list(found))
 
 
 def confirmed(tracks):
@@ -44,7 +44,7 @@ def busy_scans(seed, frames=30):
     for k in range(frames):
         found = [spot(*p, rng.normal(3, 3)) for p in starts + k * velocities if rng.random() < 0.8]
         found += [spot(*rng.uniform(0, 120, 2), rng.normal(-1, 2)) for _ in range(rng.poisson(2))]
-        yield scan(*found, rate=rng.choice([5, 30, 30, 100]), doubt=rng.choice([0, 0, 0.9]))
+        yield scan(*found, rate=rng.choice([5, 30, 30, 100]), uncertainty=rng.choice([0, 0, 0.9]))
 
 
 @given(seeds)
@@ -104,10 +104,10 @@ def test_the_order_of_tracks_does_not_matter(seed):
 
 
 @pytest.mark.parametrize(("doubt", "keeps_id"), [(0.0, False), (0.9, True)])
-def test_a_jump_is_the_same_target_only_where_the_cameras_motion_is_in_doubt(doubt, keeps_id):
-    tracker = following(doubt=doubt)
+def test_a_jump_is_the_same_target_only_where_the_cameras_motion_is_in_doubt(uncertainty, keeps_id):
+    tracker = following(uncertainty=uncertainty)
     for k in range(30, 60):
-        tracks = tracker.replay(scan(spot(100 + k, 154), doubt=doubt))
+        tracks = tracker.replay(scan(spot(100 + k, 154), uncertainty=uncertainty))
     assert list(confirmed(tracks)) == [1 if keeps_id else 2]
 
 
@@ -123,9 +123,9 @@ def test_specks_that_last_one_frame_start_no_track_but_a_target_among_them_does(
 
 
 def test_a_slew_of_half_the_picture_keeps_the_id_on_a_bare_sky():
-    tracker = following(doubt=0.9)
+    tracker = following(uncertainty=0.9)
     for k in range(30, 40):
-        tracks = tracker.replay(scan(spot(420 + k, 90), doubt=0.9))
+        tracks = tracker.replay(scan(spot(420 + k, 90), uncertainty=0.9))
     assert list(confirmed(tracks)) == [1]
 
 
@@ -133,7 +133,7 @@ def test_no_track_leaps_as_after_a_slew_while_the_rest_of_a_swarm_stays_in_place
     tracker = Tracker(Settings())
     for k in range(40):
         swarm = [spot(100 + k, 100 + 40 * row) for row in range(6)]
-        tracks = tracker.replay(scan(*swarm, spot(100 + k + 150 * (k > 30), 400), doubt=0.3))
+        tracks = tracker.replay(scan(*swarm, spot(100 + k + 150 * (k > 30), 400), uncertainty=0.3))
     assert list(confirmed(tracks)) == [1, 2, 3, 4, 5, 6, 8]
 
 
@@ -176,7 +176,7 @@ def test_a_lock_leaves_clutter_for_the_target_but_stays_on_one_that_stopped(has_
     for _ in range(45 * has_stopped):
         tracker.replay(scan(spot(160, 100, 7.0)))
     for k in range(71):
-        alike = replace(spot(160, 100, -6.0), likeness={tracker.tracks[0].latest.serial: 4.0})
+        alike = replace(spot(160, 100, -6.0), similarity={tracker.tracks[0].latest.serial: 4.0})
         again = replace(spot(160 + k, 100, 7.0), sign=sign)
         tracks = tracker.replay(scan(alike, *[again] * (k > 55)))
     (locked,) = [track for track in tracks if track.locked]
@@ -196,9 +196,11 @@ def test_a_cold_track_turns_hot_only_on_clear_measurements():
 
 @pytest.mark.parametrize(("speed", "is_reported"), [(0.0, True), (80.0, False)])
 def test_a_new_weak_track_is_doubted_where_the_scenery_slides(speed, is_reported):
-    tracker, scenery = Tracker(Settings()), np.tile((0, speed), (8, 1))
+    tracker, background_flow = Tracker(Settings()), np.tile((0, speed), (8, 1))
     for k in range(12):
-        tracks = tracker.replay(scan(replace(spot(100 + k, 100, 1.8), scenery=scenery)))
+        tracks = tracker.replay(
+            scan(replace(spot(100 + k, 100, 1.8), background_flow=background_flow))
+        )
     assert bool(confirmed(tracks)) == is_reported
 
 

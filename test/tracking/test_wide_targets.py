@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from staging import run, scene
 
-from irst_ros.detection.candidates import strongest_apart
+from irst_ros.detection.candidates import non_max_suppression
 from irst_ros.simulation.silhouettes import Silhouette, draw_shape
 
 RATE, HORIZON, SHAPE = 15, 150, (288, 256)
@@ -53,4 +53,4 @@ def test_its_track_does_not_stay_on_the_town_that_hides_it(seed):
 @pytest.mark.parametrize(("width", "kept"), [(90, [0, 1]), (12, [0])])
 def test_a_hot_spot_in_its_middle_does_not_hide_it(width, kept):
     rows = np.array([[102, 99, 3, 3, 1, 1.0], [100, 100, width, width / 2, 1, -1.0]])
-    assert strongest_apart(rows, 3.0, 0.35).tolist() == kept
+    assert non_max_suppression(rows, 3.0, 0.35).tolist() == kept

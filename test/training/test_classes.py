@@ -12,7 +12,7 @@ from staging import footage
 from irst_ros import InputError
 from irst_ros.detection.architecture import read_detector
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.sequences import Choices
+from irst_ros.io.sequences import ReadOptions
 from irst_ros.training.classes import stages_of, with_classes
 from irst_ros.training.footage import load_sources
 from irst_ros.training.recipe import read_recipe
@@ -34,7 +34,7 @@ def write_stills(folder, count):
 
 def loaded(root, name="fine-tune", **changes):
     recipe = read_recipe(name, synthetic_scenes=1, **changes)
-    sources = open_sources(recipe, find_sequences([root]), Choices())
+    sources = open_sources(recipe, find_sequences([root]), ReadOptions())
     *_, data = load_sources(recipe := with_classes(recipe, sources), sources)
     return recipe, data
 
@@ -76,7 +76,7 @@ def test_in_a_sequence_a_class_is_a_target_too(tmp_path):
 
 def test_stills_of_a_class_alone_leave_the_detector_out(tmp_path):
     write_stills(tmp_path / "a", 5)
-    sources = open_sources(read_recipe("fine-tune"), find_sequences([tmp_path]), Choices())
+    sources = open_sources(read_recipe("fine-tune"), find_sequences([tmp_path]), ReadOptions())
 
     def stages(*classes):
         found = stages_of(read_recipe("fine-tune", classes=list(classes)), sources, 7)

@@ -9,11 +9,11 @@ from staging import footage, ordinary, run, scene, target
 
 from irst_ros import InputError
 from irst_ros.detection.architecture import Architecture, read_detector
-from irst_ros.detection.candidates import strongest_apart
+from irst_ros.detection.candidates import non_max_suppression
 from irst_ros.detection.crops import decode_boxes
 from irst_ros.detection.heatmap import Heatmap
 from irst_ros.imaging.geometry import is_inside
-from irst_ros.io.sequences import Choices
+from irst_ros.io.sequences import ReadOptions
 from irst_ros.models.modules import tensors_of
 from irst_ros.training import loop, losses
 from irst_ros.training.batches import sample_maker, validation_batches
@@ -25,7 +25,7 @@ from irst_ros.training.loop import Trainer
 from irst_ros.training.recipe import read_recipe
 from irst_ros.training.sources import held_out_sequences, open_sources
 from irst_ros.training.tasks import task_for
-from irst_ros.training.verifier_loss import judge
+from irst_ros.training.verifier_loss import candidate_labels
 
 
 @pytest.mark.parametrize("preset", ["fast", "paper"])
@@ -33,7 +33,7 @@ def test_labels_decode_to_the_target(preset):
     architecture = Architecture(preset=preset)
     maps = label_maps(np.array([[20.3, 41.9, 6, 3, -1, 0]]), 64, architecture.stride)
     peaks = Heatmap(maps, architecture.stride, (64, 64)).peaks(0.9, 99)
-    (peak,) = peaks[strongest_apart(peaks, 1, 0)]
+    (peak,) = peaks[non_max_suppression(peaks, 1, 0)]
     np.testing.assert_allclose(peak[:5], [20.3, 41.9, 6, 3, -1], atol=1e-4)
 
 
@@ -55,7 +55,7 @@ def test_the_verifier_learns_whole_targets_and_nothing_of_ignored_ones():
             [9, 9, 3, 3, 1],
         ]
     )
-    truth, codes = judge(candidates, objects)
+    truth, codes = candidate_labels(candidates, objects)
     assert truth.tolist() == [[1, 1], [0, 0], [-1, -1], [0, 0], [0, 0]]
     np.testing.assert_allclose(decode_boxes(codes[:, :4], candidates)[0], objects[0, :4], atol=1e-4)
 
@@ -106,7 +106,7 @@ def small(name, steps, **more):
 
 
 def loaded(recipe, *paths):
-    *_, data = load_sources(recipe, open_sources(recipe, list(paths), Choices()))
+    *_, data = load_sources(recipe, open_sources(recipe, list(paths), ReadOptions()))
     return data
 
 

@@ -8,7 +8,7 @@ from rosbags.highlevel import AnyReader
 from irst_ros import Result, Settings, Status, Track, TrackState
 from irst_ros.cli.outputs import open_outputs
 from irst_ros.io.frame import Frame
-from irst_ros.views.monitor import Watch
+from irst_ros.views.monitor import Monitor
 
 
 def view(number, state):
@@ -37,9 +37,9 @@ def test_a_bag_ends_its_open_alert_with_the_last_sight_of_the_target(tmp_path):
 
 def test_the_overlay_tells_an_alert_from_an_excluded_track():
     def drawn(zone):
-        watch, (frame, result) = Watch(Settings().updated(zone)), view(3, TrackState.CONFIRMED)
-        watch.update(frame.image, result)
-        blue, green, red = watch.overlay(frame, result, 3)[:480].astype(int).T
+        monitor, (frame, result) = Monitor(Settings().updated(zone)), view(3, TrackState.CONFIRMED)
+        monitor.update(frame.image, result)
+        blue, green, red = monitor.overlay(frame, result, 3)[:480].astype(int).T
         return (green - red > 60).sum(), (red - blue > 60).sum()
 
     alert, excluded = drawn({}), drawn({"zones.exclude": "a pixels 5,5 150,100"})

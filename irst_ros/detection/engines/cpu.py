@@ -27,7 +27,7 @@ class CpuEngine:
             self._crops, self._facts = np.zeros(shape, "f4"), np.ones((crops.BATCH, 2), "f4")
             self._looks = np.zeros((crops.BATCH, 2, crops.LOOK_SIDE, crops.LOOK_SIDE), "f4")
             inputs = {"crops": self._crops, "looks": self._looks, "facts": self._facts}
-            self._judge = runtime.bind(verifier_model(weights), inputs)
+            self._run_verifier = runtime.bind(verifier_model(weights), inputs)
 
     def prepare(self, shape: tuple[int, ...]) -> None:
         if shape == self._shape:
@@ -66,7 +66,7 @@ class CpuEngine:
             part, count = slice(start, start + crops.BATCH), min(len(grids) - start, crops.BATCH)
             self._crops[:count], self._looks[:count] = pictures[part], looks[part]
             self._facts[:count] = facts[part]
-            verdicts.append(self._judge()[0][:count])
+            verdicts.append(self._run_verifier()[0][:count])
         return np.concatenate(verdicts)
 
     def classify(self, name: str, planes: Array) -> Array:

@@ -90,12 +90,12 @@ class TorchEngine:
         self._flows = torch.zeros(count, 2, *coarse, device=like.device)
         self._propose = self._compiled(self._first_stage)
         if self._architecture.has_verifier:
-            self._question = (
+            self._verifier_inputs = (
                 torch.zeros(self.batch, 2 * crops.SIDE, crops.SIDE, 2, device=like.device),
                 like.new_zeros(self.batch, 2, crops.LOOK_SIDE, crops.LOOK_SIDE),
                 like.new_ones(self.batch, 2),
             )
-            self._judge = self._compiled(self._second_stage)
+            self._run_verifier = self._compiled(self._second_stage)
 
     def _compiled(self, stage: Callable[[], Outputs]) -> Callable[[], Outputs]:
         return stage
@@ -123,13 +123,13 @@ class TorchEngine:
 
     @torch.no_grad()
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
-        answers = []
+        outputs = []
         for start in range(0, len(grids), self.batch):
             count = min(len(grids) - start, self.batch)
-            for buffer, given in zip(self._question, (grids, looks, facts), strict=True):
+            for buffer, given in zip(self._verifier_inputs, (grids, looks, facts), strict=True):
                 buffer[:count] = torch.from_numpy(given[start : start + count]).to(buffer.device)
-            answers.append(self._judge()[:count].cpu().numpy())
-        return np.concatenate(answers)
+            outputs.append(self._run_verifier()[:count].cpu().numpy())
+        return np.concatenate(outputs)
 
     def _first_stage(self) -> tuple[Tensor, Tensor]:
         history = self._sources
@@ -145,7 +145,7 @@ class TorchEngine:
         return prediction.float().contiguous(), features
 
     def _second_stage(self) -> Tensor:
-        (height, width), (grids, looks, facts) = self._shape, self._question
+        (height, width), (grids, looks, facts) = self._shape, self._verifier_inputs
         planes = torch.cat([self._aligned, self._image], 1)[..., :height, :width]
         cut = sample_at(planes, *grids.flatten(0, 1)[None].unbind(3))[0]
         verifier = self._network.get_submodule("verifier")

@@ -13,7 +13,7 @@ from irst_ros.arrays import Array
 from irst_ros.errors import InputError
 from irst_ros.io.bags.recording import Recording
 from irst_ros.io.bags.salvage import Record
-from irst_ros.io.camera_selector import CameraChoice
+from irst_ros.io.camera_selector import CameraSelector
 from irst_ros.io.frame import DEFAULT_FPS, Frame
 from irst_ros.io.image_messages import codec_of, pixels_of
 from irst_ros.io.topics import base_topic, camera_info_topic, same_topic
@@ -31,7 +31,7 @@ FIX_TYPE = "sensor_msgs/msg/NavSatFix"
 TF_TOPICS = ("/tf", "/tf_static")
 # An image is held back this long, for the CameraInfo and tf that were recorded just after it.
 LOOK_AHEAD_NANOSECONDS, LOOK_AHEAD_FRAMES = 250_000_000, 30
-RATE_FRAMES, FASTEST_FPS = 16, 240
+RATE_FRAMES, MAX_FPS = 16, 240
 
 
 class _Source(NamedTuple):
@@ -71,11 +71,11 @@ class Bag:
         infos: deque[Any] = deque(maxlen=2 * LOOK_AHEAD_FRAMES)
         fixes: deque[Any] = deque(maxlen=KEPT_FIXES)
         tree, locator = TransformTree(), Locator(self._settings, base_topic(self.topic))
-        choice, decoder = CameraChoice(self.topic), PacketDecoder[_Source]()
+        selector, decoder = CameraSelector(self.topic), PacketDecoder[_Source]()
         for number, record in enumerate(self._held_back(infos, fixes, tree)):
             with self._skipping(number, problems):
                 message = self.recording.decode(record)
-                if not choice.accepts(message, record.time / 1e9):
+                if not selector.accepts(message, record.time / 1e9):
                     continue
                 viewpoint = locator.locate(message.header, infos, tree, fixes)
                 source = _Source(number, record.time, message.header, viewpoint)
@@ -102,7 +102,7 @@ class Bag:
             times = [record.time for record in islice(records, RATE_FRAMES)]
         gap = statistics.median([later - earlier for earlier, later in pairwise(times)] or [0])
         # A converter may write all frames within a moment, whatever the camera's rate was.
-        return round(1e9 / gap, 2) if 1e9 / FASTEST_FPS <= gap <= 1e9 else DEFAULT_FPS
+        return round(1e9 / gap, 2) if 1e9 / MAX_FPS <= gap <= 1e9 else DEFAULT_FPS
 
     def _choose(self, images: dict[str, int], wanted: str) -> str:
         for name in images:

@@ -12,7 +12,7 @@ from rosbags.typesys.store import Typestore
 
 from irst_ros.alerting import Event
 from irst_ros.io.bags.recording import shipped_types
-from irst_ros.io.checksums import Receipt
+from irst_ros.io.checksums import ChecksumFile
 from irst_ros.io.frame import Frame
 from irst_ros.io.overwriting import refuse_replacing, result_file
 from irst_ros.io.result_messages import ResultMessages
@@ -79,7 +79,7 @@ class BagWriter:
 
     def close(self) -> None:
         if self._frames:
-            with contextlib.closing(self._receipt):
+            with contextlib.closing(self._checksum_file):
                 self._writer.close()
 
     def _open(self) -> None:
@@ -88,7 +88,7 @@ class BagWriter:
             shutil.rmtree(self._folder)
         self._writer = Writer(self._folder, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.open()
-        self._receipt = Receipt(result_file(self._folder))
+        self._checksum_file = ChecksumFile(result_file(self._folder))
         self._connections = [
             self._writer.add_connection(topic, kind, typestore=self._store)
             for topic, kind in self._topics.items()
@@ -100,4 +100,4 @@ class BagWriter:
         storage: Any = self._writer.storage
         storage.close_chunk()
         storage.bio.flush()
-        self._receipt.update()
+        self._checksum_file.update()

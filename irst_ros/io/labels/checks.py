@@ -11,7 +11,7 @@ from irst_ros.io.labels.layouts import is_coco
 
 logger = logging.getLogger(__name__)
 
-MOST_OUTSIDE = 0.2
+MAX_OUTSIDE = 0.2
 """The fraction of labels that may lie outside the picture, as when a target leaves it."""
 EDGE = 3.0
 
@@ -45,7 +45,7 @@ def check_coordinates(labels: Labels, sequence: Sequence, path: Path) -> None:
             f"{path}: {outside} of {len(every)} labels lie outside the {width}×{height} picture;"
             f" x reaches {max(t.x for t in every):g}, and y {max(t.y for t in every):g}"
         )
-        if outside <= MOST_OUTSIDE * len(every):
+        if outside <= MAX_OUTSIDE * len(every):
             logger.warning("%s", facts)
         elif all(frame.image.shape[:2] == (height, width) for frame in sequence):
             raise InputError(f"{facts}. They must be in pixels of this picture's size")

@@ -16,21 +16,21 @@ from irst_ros.io.labels.layouts import find_set_labels
 from irst_ros.io.labels.masks import read_masks
 from irst_ros.io.labels.text import read_labels
 from irst_ros.io.labels.yolo import read_yolo
-from irst_ros.io.paths import find_labels, ignore_places, is_bag, name_of
-from irst_ros.io.sequences import Choices
+from irst_ros.io.paths import find_labels, ignore_paths, is_bag, name_of
+from irst_ros.io.sequences import ReadOptions
 
 logger = logging.getLogger(__name__)
 
 
-def labels_of(sequence: Sequence, choices: Choices) -> Labels | None:
+def labels_of(sequence: Sequence, options: ReadOptions) -> Labels | None:
     """The targets and the boxes to ignore; None if the sequence has neither."""
-    labels = _targets(sequence, choices)
+    labels = _targets(sequence, options)
     both = _with_ignored(Labels() if labels is None else labels, sequence)
     return both if both.ignored else labels
 
 
-def required_labels(sequence: Sequence, choices: Choices) -> Labels:
-    if (labels := _targets(sequence, choices)) is None:
+def required_labels(sequence: Sequence, options: ReadOptions) -> Labels:
+    if (labels := _targets(sequence, options)) is None:
         name = name_of(sequence.path)
         expected = f"{name}.csv, {name}.txt, {name}.json or {name}_masks/ beside it"
         others = ", or COCO or YOLO files" * isinstance(sequence, ImageFolder)
@@ -45,16 +45,16 @@ def required_labels(sequence: Sequence, choices: Choices) -> Labels:
 
 def _with_ignored(labels: Labels, sequence: Sequence) -> Labels:
     # Such boxes often run on past the last frame and the picture's edge, where they do no harm.
-    if path := next(filter(Path.exists, ignore_places(sequence.path)), None):
+    if path := next(filter(Path.exists, ignore_paths(sequence.path)), None):
         boxes = _numbered(path, sequence)
         for number, here in (*boxes.items(), *boxes.ignored.items()):
             labels.ignored.setdefault(number, []).extend(here)
     return labels
 
 
-def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
+def _targets(sequence: Sequence, options: ReadOptions) -> Labels | None:
     """From the topic that was named, else from files beside it, else from a bag's only labels."""
-    if not choices.label_topic and (path := find_labels(sequence.path)):
+    if not options.label_topic and (path := find_labels(sequence.path)):
         labels = _numbered(path, sequence)
         check_frames(labels, sequence, path)
         if path.is_file():
@@ -63,8 +63,8 @@ def _targets(sequence: Sequence, choices: Choices) -> Labels | None:
     if is_bag(sequence.path):
         from irst_ros.io.bags.annotations import bag_labels  # rosbags takes a while to import
 
-        return bag_labels(sequence, choices.label_topic, choices.recorded_topic)
-    if choices.label_topic:
+        return bag_labels(sequence, options.label_topic, options.recorded_topic)
+    if options.label_topic:
         raise InputError(f"{sequence.path}: only a bag has a label topic")
     if isinstance(sequence, ImageFolder):
         if path := find_set_labels(sequence.path, sequence.files):

@@ -12,7 +12,7 @@ from irst_ros.io.labels.layouts import set_folders, text_files
 from irst_ros.io.labels.text import number_in_cell
 
 NAME_LISTS = ("*.names", "classes.txt", "_darknet.labels")
-LARGEST_FRACTION = 1.5
+MAX_FRACTION = 1.5
 """A box may reach a little past the edge."""
 
 
@@ -43,9 +43,7 @@ def _label(cells: list[str], line: int, names: dict[str, str], shape: tuple[int,
     # CVAT appends a track's id, and Ultralytics a score.
     last = "" if len(cells) % 2 else cells.pop()
     index, *fractions = (number_in_cell(cell, "a value", line) for cell in cells)
-    if max(map(abs, fractions)) > LARGEST_FRACTION or (
-        len(fractions) == 4 and min(fractions[2:]) < 0
-    ):
+    if max(map(abs, fractions)) > MAX_FRACTION or (len(fractions) == 4 and min(fractions[2:]) < 0):
         raise ValueError(f"line {line}: YOLO's values are fractions of the picture, from 0 to 1")
     kind = f"{index:g}"
     if not kind.isdigit() or (names and kind not in names):

@@ -34,7 +34,7 @@ SPELLINGS = {
 }
 PATTERNS = [[re.compile(start + _NUMBER) for start in starts] for starts in SPELLINGS.values()]
 NEEDED = 6
-LONGEST_HOLD = 0.3
+MAX_HOLD = 0.3
 """Seconds. Each frame has a cue, but the values in it change only five or ten times a second."""
 ANGLE_STEP = math.radians(0.1)
 
@@ -66,11 +66,11 @@ class Telemetry:
             self.times[updates], Rotation.from_euler("ZYX", angles, degrees=True)
         )
         self._zoom = np.where(zoom > 1000, zoom / 10000, np.where(zoom > 0, zoom, 1))
-        self._longest_gap = max(1.1 * float(np.median(np.diff(self.times))), LONGEST_HOLD)
+        self._max_gap = max(1.1 * float(np.median(np.diff(self.times))), MAX_HOLD)
 
     def pose(self, seconds: float) -> Pose | None:
         """Of the optical frame, at this time of the video. None where the file has a gap."""
-        if abs(self.times[self._nearest(seconds)] - seconds) > self._longest_gap:
+        if abs(self.times[self._nearest(seconds)] - seconds) > self._max_gap:
             return None
         seconds = min(max(seconds, self.times[0]), self.times[-1])
         after = max(int(np.searchsorted(self._path_times, seconds)), 1)
@@ -123,6 +123,6 @@ def _value(patterns: list[re.Pattern[str]], text: str) -> float:
 def _is_update(times: Array, values: Array) -> Array:
     """Which rows are updates: the value has changed, or has stayed for long, as in a hover."""
     changed = np.r_[True, np.diff(values, axis=0).any(1)]
-    updates = changed | (times - np.maximum.accumulate(np.where(changed, times, 0)) > LONGEST_HOLD)
+    updates = changed | (times - np.maximum.accumulate(np.where(changed, times, 0)) > MAX_HOLD)
     updates[-1] = True
     return np.asarray(updates)

@@ -13,7 +13,7 @@ from irst_ros.io.video.pixels import VideoPixels
 
 Tag = TypeVar("Tag")
 
-LONGEST_DELAY = 64
+MAX_DELAY = 64
 """A packet that has given no picture after so many others never will."""
 
 
@@ -43,10 +43,10 @@ class PacketDecoder(Generic[Tag]):
         packet = av.Packet(bytes(message.data))
         packet.pts = number = next(self._numbers)
         self._tags[number] = tag
-        self._tags.pop(number - LONGEST_DELAY, None)
+        self._tags.pop(number - MAX_DELAY, None)
         pictures = self._pictures(packet)
         self._packets_without_picture = 0 if pictures else self._packets_without_picture + 1
-        if self._packets_without_picture > LONGEST_DELAY:
+        if self._packets_without_picture > MAX_DELAY:
             raise InputError(f"the {codec} video gives no pictures until it sends a key frame")
         return pictures
 

@@ -9,7 +9,7 @@ from av.video.reformatter import ColorRange, VideoReformatter
 
 from irst_ros.arrays import Array
 from irst_ros.imaging.intensity import check_size
-from irst_ros.imaging.palettes import LEAST_COLOURED_SHARE, TINT, false_colours, sample
+from irst_ros.imaging.palettes import MIN_COLOURED_SHARE, TINT, false_colours, sample
 
 PLANAR = re.compile(r"(gray|yuv[ja]?\d{3}p)(\d+[lb]e)?")
 """The formats whose first plane is the brightness, in whole numbers."""
@@ -57,7 +57,7 @@ def _has_chroma(frame: av.VideoFrame) -> bool:
     unit = 2 ** (frame.format.components[0].bits - 8)
     blue, red = (abs(sample(_plane(frame, index)) / unit - 128) for index in (1, 2))
     # One level of chroma is about two of colour.
-    return bool((np.maximum(blue, red) > TINT / 2).mean() >= LEAST_COLOURED_SHARE)
+    return bool((np.maximum(blue, red) > TINT / 2).mean() >= MIN_COLOURED_SHARE)
 
 
 def _luma(frame: av.VideoFrame) -> Array:

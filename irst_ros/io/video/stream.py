@@ -22,8 +22,8 @@ logger = logging.getLogger(__name__)
 # Over UDP a lost packet smears the picture, and the smears look like targets.
 OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video", "analyzeduration": "500000"}
 OPENING_SECONDS, SILENT_SECONDS = 10.0, 5.0
-FIRST_PAUSE, LONGEST_PAUSE = 0.25, 4.0
-MOST_DELAY = 2.0
+FIRST_PAUSE, MAX_PAUSE = 0.25, 4.0
+MAX_DELAY = 2.0
 """A frame that seems to come later than this is stale, or the camera's clock has slipped."""
 REFUSALS = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
@@ -109,7 +109,7 @@ class Stream:
                 if str(error) != last_error:
                     logger.warning("%s; trying again until it works", error)
                 last_error = str(error)
-            pause = min(2 * pause, LONGEST_PAUSE)
+            pause = min(2 * pause, MAX_PAUSE)
         return None
 
     def _read(self) -> None:
@@ -145,9 +145,9 @@ class Stream:
                     if picture.time is None:
                         yield now, picture
                         continue
-                    if not 0 <= (delay := now - (picture.time + offset)) <= MOST_DELAY:
+                    if not 0 <= (delay := now - (picture.time + offset)) <= MAX_DELAY:
                         offset = now - picture.time
-                    if delay <= MOST_DELAY:
+                    if delay <= MAX_DELAY:
                         yield picture.time + offset, picture
 
 

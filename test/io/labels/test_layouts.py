@@ -11,7 +11,7 @@ from irst_ros import InputError
 from irst_ros.io.labels import UNLABELLED, Label
 from irst_ros.io.labels.loading import labels_of, required_labels
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.sequences import Choices
+from irst_ros.io.sequences import ReadOptions
 from irst_ros.io.stills import Stills, open_footage
 
 # A box of 8×4 pixels from column 12 and row 20, in the second of two 64×32 images.
@@ -45,7 +45,7 @@ def write(root, folder, files, names=NAMES):
 
 
 def truth(path):
-    return required_labels(open_footage(path, Choices()), Choices())
+    return required_labels(open_footage(path, ReadOptions()), ReadOptions())
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_one_file_for_several_folders_and_names_that_json_escapes(tmp_path):
 def test_track_ids_crowds_and_unlisted_frames(tmp_path):
     video = write_video(tmp_path / "a.mp4", ramps(3, (32, 64)))
     (tmp_path / "a.json").write_text('{"camera": "a sidecar file"}')
-    assert labels_of(open_footage(video, Choices()), Choices()) is None
+    assert labels_of(open_footage(video, ReadOptions()), ReadOptions()) is None
     (tmp_path / "a.json").write_text(coco(attributes={"occluded": False, "track_id": 0}))
     assert (truth(video)[1][0].track_id, truth(video).ignored) == ("0", {2: [UNLABELLED]})
     (tmp_path / "a.json").write_text(coco(iscrowd=1))
@@ -141,7 +141,7 @@ def test_anti_uav(tmp_path, frames, labels):
 
 def test_stills_are_told_from_frames_by_their_names_and_their_content(tmp_path):
     def are_stills(folder, stills=None):
-        return isinstance(open_footage(folder, Choices(stills=stills)), Stills)
+        return isinstance(open_footage(folder, ReadOptions(stills=stills)), Stills)
 
     film = write(tmp_path, "a", {"a/a.json": coco()})
     assert (are_stills(film), are_stills(film, True)) == (False, True)
@@ -150,7 +150,7 @@ def test_stills_are_told_from_frames_by_their_names_and_their_content(tmp_path):
     names = ("x_jpg.rf.0a1f.jpg", "x_jpg.rf.9b.jpg", "x_jpg.rf.8b.jpg")
     shuffled = write(tmp_path, "b", {"b/b.json": coco(names=names)}, names)
     assert are_stills(shuffled)
-    assert open_footage(shuffled, Choices()).length == 3
+    assert open_footage(shuffled, ReadOptions()).length == 3
 
 
 def test_class_names_in_utf_16_are_read_and_not_skipped(tmp_path):

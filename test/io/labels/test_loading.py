@@ -11,7 +11,7 @@ from irst_ros import InputError
 from irst_ros.io.labels import Label
 from irst_ros.io.labels.loading import labels_of, required_labels
 from irst_ros.io.paths import find_sequences
-from irst_ros.io.sequences import Choices, open_sequence
+from irst_ros.io.sequences import ReadOptions, open_sequence
 
 # A box of 4×2 pixels from column 10 and row 20, in the second image, which is called 8.
 CSV = "frame,x,y,w,h\n8,11.5,20.5,4,2\n"
@@ -46,7 +46,7 @@ def test_each_layout(tmp_path, frames, labels, content):
     else:
         write_images(tmp_path / labels, content)
     assert find_sequences([tmp_path]) == [tmp_path / frames]
-    truth = required_labels(open_sequence(tmp_path / frames), Choices())
+    truth = required_labels(open_sequence(tmp_path / frames), ReadOptions())
     boxes = {k: [(t.x, t.y, t.width, t.height) for t in here] for k, here in truth.items()}
     assert boxes == {8: [(11.5, 20.5, 4, 2)]}
 
@@ -54,10 +54,10 @@ def test_each_layout(tmp_path, frames, labels, content):
 def test_absent_labels_and_those_of_other_frames_are_errors(tmp_path):
     write_images(tmp_path / "a")
     with pytest.raises(InputError, match=r"no labels; expected a\.csv"):
-        required_labels(open_sequence(tmp_path / "a"), Choices())
+        required_labels(open_sequence(tmp_path / "a"), ReadOptions())
     (tmp_path / "a.csv").write_text("frame,x,y\n0,1,1\n1,1,1\n")
     with pytest.raises(InputError, match="labels frames 0 to 1, and the sequence has frames 7"):
-        required_labels(open_sequence(tmp_path / "a"), Choices())
+        required_labels(open_sequence(tmp_path / "a"), ReadOptions())
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def truth_of(tmp_path):
 
     def truth_of(rows, name="a.csv", header="frame,x,y"):
         (tmp_path / name).write_text("\n".join([header, *(",".join(map(str, r)) for r in rows)]))
-        return required_labels(open_sequence(video), Choices())
+        return required_labels(open_sequence(video), ReadOptions())
 
     return truth_of
 
@@ -99,7 +99,7 @@ def test_boxes_to_ignore_come_with_the_labels_or_alone(truth_of, tmp_path):
     assert labels == {0: [Label(5, 5)]}
     assert labels.ignored == {3: [Label(9, 8, 4, 2)], 11: [Label(900, 8, 4, 2)]}
     (tmp_path / "a.csv").unlink()
-    alone = labels_of(open_sequence(tmp_path / "a.mp4"), Choices())
+    alone = labels_of(open_sequence(tmp_path / "a.mp4"), ReadOptions())
     assert (alone, alone.ignored) == ({}, labels.ignored)
 
 
@@ -118,10 +118,10 @@ def test_masks_pair_by_name_when_only_some_frames_have_one(tmp_path, frames, mas
         (tmp_path / folder).mkdir()
         for name in names:
             cv2.imwrite(str(tmp_path / folder / f"{name}.png"), np.ones((8, 8), np.uint8))
-    assert list(required_labels(open_sequence(tmp_path / "a"), Choices())) == [1]
+    assert list(required_labels(open_sequence(tmp_path / "a"), ReadOptions())) == [1]
     cv2.imwrite(str(tmp_path / "a_masks" / f"{mask}.png"), np.ones((16, 16), np.uint8))
     with pytest.raises(InputError, match="the mask is 16×16, and its frame 8×8"):
-        required_labels(open_sequence(tmp_path / "a"), Choices())
+        required_labels(open_sequence(tmp_path / "a"), ReadOptions())
 
 
 @pytest.mark.parametrize(
@@ -136,9 +136,9 @@ def test_a_set_with_unread_labels_does_not_pass_for_one_without_targets(
     tmp_path, frames, labels, kind
 ):
     write_images(tmp_path / frames)
-    assert labels_of(open_sequence(tmp_path / frames), Choices()) is None
+    assert labels_of(open_sequence(tmp_path / frames), ReadOptions()) is None
     (tmp_path / labels).parent.mkdir(parents=True, exist_ok=True)
     coco = json.dumps({"images": [{"file_name": "8.png"}], "annotations": []})
     (tmp_path / labels).write_text(coco if kind == "COCO" else "0 0.5 0.5 0.1 0.1")
     with pytest.raises(InputError, match=f"holds {kind} labels"):
-        labels_of(open_sequence(tmp_path / frames), Choices())
+        labels_of(open_sequence(tmp_path / frames), ReadOptions())
