@@ -1,4 +1,4 @@
-"""Turns the stamps that cameras really send into intervals that a motion model can use."""
+"""Converts camera timestamps, which may be missing or out of order, to frame intervals."""
 
 import math
 
@@ -8,7 +8,7 @@ MAX_GAP = 5.0
 
 
 class Clock:
-    """Only differences between stamps matter. A stamp that cannot be right is ignored."""
+    """Only differences between timestamps matter. An implausible timestamp is ignored."""
 
     def __init__(self) -> None:
         self.usual_interval = NOMINAL_INTERVAL
@@ -16,12 +16,12 @@ class Clock:
         self._ticks = 0
 
     def has_jumped(self, stamp: float) -> bool:
-        """Whether `stamp` begins another recording: a bag that loops, or a long silence."""
+        """Whether `stamp` starts a new sequence, as when a bag loops or after a long gap."""
         if not self._ticks:
             return False
         looped = stamp == self._first < self._latest
         max_gap = max(MAX_GAP, 4 * self.usual_interval)
-        # Zero is a missing stamp.
+        # Zero is a missing timestamp.
         far = stamp != 0 and not -MAX_STEP_BACK <= stamp - self._latest <= max_gap
         return looped or (far and math.isfinite(stamp) and self._ticks > 1)
 
@@ -33,10 +33,10 @@ class Clock:
             self._first = self._latest = stamp
             self._ticks = 1
             return self.usual_interval
-        # A float of seconds since 1970 is exact to 0.2 µs. Rounding that away makes a bag and a
-        # folder of the same frames agree.
+        # Seconds since 1970 are exact to only 0.2 µs in a float. Rounding makes a bag and a folder
+        # of the same frames give the same results.
         interval = round(stamp - self._latest, 5)
-        if abs(interval) > 3600:  # the first stamp was missing
+        if abs(interval) > 3600:  # the first timestamp was missing
             self._first = self._latest = stamp
         if not 0 < interval <= 3600:
             return self.usual_interval

@@ -1,4 +1,4 @@
-"""Adds to the tracker's tracks what it knows nothing of: intensities, bearings and positions."""
+"""Adds what the tracker does not compute to its tracks: intensities, bearings and positions."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ def tracks_of(
 ) -> list[Track]:
     searched, tracks = {roi.track_id: roi for roi in rois}, []
     left, top = picture.origin.tolist()
-    # The front end has turned a black-hot picture over.
+    # The front end has negated a black-hot image.
     sign = -1 if settings.input.polarity == "cold" else 1
     for hypothesis in hypotheses:
         roi = searched.get(hypothesis.id) or hypothesis.roi()

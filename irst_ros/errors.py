@@ -26,7 +26,7 @@ def missing_imports_explained() -> Iterator[None]:
 
 
 def explain_missing(error: ImportError) -> str:
-    """Names the interpreter, since ROS and pip often use different ones, and the remedy."""
+    """Names the remedy, and the interpreter, because ROS and pip often use different ones."""
     return f"{error}, for the interpreter {sys.executable}; {_remedy(error)}"
 
 

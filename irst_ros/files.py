@@ -17,7 +17,7 @@ NOT_UTF_8 = "this is not UTF-8 text; save it as UTF-8"
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """A reader, or a crash, sees the old file or the new one and never half of one."""
+    """A reader sees either the old file or the complete new one, even after a crash."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
@@ -49,7 +49,7 @@ def spreadsheet_text(text: str) -> str:
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """Of a section that is written twice, PyYAML would drop the first without a word."""
+    """Refuses a repeated section. PyYAML would silently drop the first one."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()

@@ -18,20 +18,20 @@ from irst_ros.tracking.measurements import TARGET, Measurement, position_varianc
 LOG_ODDS = 8.0
 MAX_REGIONS = 64
 MAX_WIDTH_SHARE = 0.25
-"""Of the picture's shorter side. A wider region is part of the scene."""
+"""A fraction of the image's shorter side. A wider region is part of the scene."""
 MIN_LEAD = 0.05
-"""By this share of the needed contrast, a spot must also exceed all the rest of the scene."""
+"""A spot must exceed the rest of the scene by this fraction of the required contrast."""
 CERTAIN_FACTOR = 10.0
-"""So many times the needed contrast is enough even among others, as in a field of embers."""
+"""This multiple of the required contrast is enough even among other hot spots, such as embers."""
 TRACKED_FACTOR = 0.6
-"""A tracked spot needs only this share of the contrast, since the view around it changes."""
+"""A tracked spot needs only this fraction of the contrast, because its surroundings change."""
 POINT_PIXELS = 6
 """The optics dim a spot below this size. A wider region needs up to twice the contrast."""
 SMALL_PIXELS = 16
 MIN_SPILL = 0.1
-"""Light spills into the next pixels. A defect's value does not."""
+"""The optics blur a real source into neighbouring pixels by this much. A defect has no blur."""
 MIN_COUNTS = 8.0
-"""The least range of a scene in whole counts. Compression leaves steps in a flat picture."""
+"""The minimum intensity range of an integer image. Compression leaves steps in flat areas."""
 HIDDEN = -1e30
 Expected = tuple[float, float, float]
 """The x, y and size of a tracked hot spot in this frame."""
@@ -62,13 +62,15 @@ class _Levels(NamedTuple):
         return cls(low, middle, high, max(MIN_COUNTS * float(is_whole), 8 * picture.level))
 
     def range_up_to(self, top: float) -> float:
-        """A cold sky or a lake widens it only so far."""
+        """The scene's intensity range up to `top`, capped so that a cold sky or lake cannot inflate
+        it.
+        """
         return max(min(top - self.low, 3 * (top - self.middle)), self.min_range)
 
 
 class HotSpots:
     def __init__(self) -> None:
-        self._serials = itertools.count(-1, -1)  # the detector's count upwards
+        self._serials = itertools.count(-1, -1)  # negative, to differ from the detector's
 
     def merged(
         self,
@@ -93,7 +95,7 @@ class HotSpots:
                 next(self._serials), x, y, variance, width, height, 1, LOG_ODDS, HOT_SPOT
             )
             if same:
-                # A learnt class says more than "hot" does.
+                # A trained class is more specific than `hot_spot`.
                 kind = HOT_SPOT if same[-1].kind == TARGET else same[-1].kind
                 spot = replace(
                     spot,
@@ -106,7 +108,7 @@ class HotSpots:
 
 
 def _is_cut_off(box: Box, shape: tuple[int, ...]) -> bool:
-    """The centre of a small spot at the edge is not known. A large fire there must not wait."""
+    """Whether it is a small spot on the image edge, whose centre is unknown. Large fires are kept."""
     x, y, width, height = box
     room = min(
         x - width / 2, y - height / 2, shape[1] - 1 - x - width / 2, shape[0] - 1 - y - height / 2
@@ -136,7 +138,7 @@ def hot_boxes(picture: Picture, settings: Settings, tracked: Sequence[Expected] 
             levels.high
         )
 
-    # Take regions off the top until one is plainly part of the scene.
+    # Take regions from the hottest down, until one is clearly part of the scene.
     regions, widest = [], MAX_WIDTH_SHARE * min(work.shape)
     for region in _regions(work, picture.intensity, levels):
         if max(region.box[2:]) > widest or not is_hot(region, levels.high):
@@ -154,7 +156,7 @@ def hot_boxes(picture: Picture, settings: Settings, tracked: Sequence[Expected] 
 def _regions(
     work: Array, intensity: Array, levels: _Levels, limit: float | None = None
 ) -> Iterator[_Region]:
-    """From the hottest down. Each is hidden in `work`, with its halo."""
+    """Yields regions from the hottest down. Each is then erased from `work`, with its halo."""
     for _ in range(MAX_REGIONS):
         _, peak, _, (column, row) = cv2.minMaxLoc(work)
         if peak < (np.nextafter(levels.high, math.inf) if limit is None else limit):
@@ -192,7 +194,7 @@ def _is_defect(intensity: Array, column: int, row: int, middle: float) -> bool:
 def _above(
     work: Array, column: int, row: int, level: float, margin: float
 ) -> tuple[Array, tuple[slice, slice]]:
-    """The pixels at or above `level` that join this one, in a window with a margin in sizes."""
+    """The connected pixels at or above `level`, and their window. `margin` is in region sizes."""
     mask = np.zeros(np.add(work.shape, 2), np.uint8)
     flags = 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
     drop = max(float(work[row, column]) - level, 0)

@@ -1,4 +1,4 @@
-"""Where all pixel work ends: candidates and ROIs go in, and measurements come out."""
+"""Turns candidates and tracks' ROIs into measurements. No pixels are used after this step."""
 
 import itertools
 import math
@@ -24,13 +24,15 @@ from irst_ros.tracking.kalman import log_density
 from irst_ros.tracking.measurements import TARGET, Measurement, Roi, Step, position_variance
 
 NEUTRAL_MATCH = -2.0
-"""A response of this is as common on a faint target as on clutter."""
+"""A response at which a faint target and clutter are equally likely."""
 UNSCORED, MIN_LOG_ODDS, MIN_BOX_LOG_ODDS = -12.0, -4.5, -1.5
-"""The detector's log-odds: with the detector off, not worth keeping, and too low to give a box."""
+"""Detector log-odds: the value with the detector off, the lowest kept, and the lowest with a usable
+box.
+"""
 MIN_PROMINENCE = 7.0
 """Noise alone reaches 6."""
 POOR_MATCH, REACQUIRE_MATCH = -1.0, 1.5
-"""Below the first, a locked target is sought everywhere, where it must reach the second."""
+"""Below the first, a locked target is searched for in the whole frame. A match needs the second."""
 CLEAR_LOG_ODDS = 2.0
 SOFT_PIXELS = 6.0
 NO_CANDIDATES = np.empty((0, 6))
@@ -46,8 +48,10 @@ class Measurer:
         self._responses: dict[int, Response] = {}
         self._places: dict[int, Array] = {}
         self.latest_responses: dict[int, Response] = {}
-        """By track id. A track that the detector sees clearly gets a new one only now and then,
-        and its last one moves along with it."""
+        """By track id, for display.
+
+        Between two searches, a track's last response moves with the track.
+        """
 
     def clear(self) -> None:
         self._responses, self.latest_responses = {}, {}
@@ -64,7 +68,8 @@ class Measurer:
         covered = is_clear & _covered(rois, expected, peaks[peaks[:, LOGIT] > -1])
         covered |= _covered(rois, expected, objects.rows[objects.rows[:, LOGIT] > LIKELY])
         found = {roi.track_id for roi in itertools.compress(rois, covered)}
-        found -= {roi.track_id for roi in rois if roi.size >= WIDE_PIXELS}  # peaks show only parts
+        # Peaks are only its parts.
+        found -= {roi.track_id for roi in rois if roi.size >= WIDE_PIXELS}
         if self._memory is not None:
             self._memory.advance(step)
             self._responses = self._memory.search(picture.conditioned, rois, found)
@@ -95,7 +100,8 @@ class Measurer:
         similarity: list[dict[int, float]] = [{} for _ in rows]
         for roi in rois:
             if (response := self._responses.get(roi.track_id)) is not None:
-                # A template that matches everywhere, as an empty one does, shows nothing.
+                # Subtract the median, because a template that matches everywhere gives no
+                # information.
                 even = max(NEUTRAL_MATCH, float(np.median(response.logits)) + 2)
                 logits = response.at(rows[:, XY], -math.inf) - even
                 for index in np.flatnonzero(np.isfinite(logits)).tolist():
@@ -123,7 +129,7 @@ class Measurer:
         after: Sequence[Roi],
         taken: dict[int, Measurement],
     ) -> None:
-        """Update the templates, from each track's ROIs and the measurement that it has `taken`."""
+        """Updates the templates, from the tracks' ROIs and their associated (`taken`) measurements."""
         if self._memory is None:
             return
         for roi in before:
@@ -143,7 +149,7 @@ class Measurer:
         self._places = places
 
     def object_at(self, picture: Picture, x: float, y: float) -> Measurement:
-        """The object that a user points at."""
+        """Measures the object at a pixel that the user chose for a lock."""
         source_x, source_y = np.add(picture.origin, (x, y))
         refusal = f"cannot lock on ({source_x:g}, {source_y:g})"
         if not picture.shows(np.array([[x, y]]))[0]:
@@ -173,11 +179,11 @@ class Measurer:
     def _fall_back_on_appearance(
         self, picture: Picture, roi: Roi, place: Array, near: Array, rows: Array
     ) -> None:
-        """Where the detector is too unsure to give a box, the attention tracker gives it."""
+        """Uses the attention tracker's box where the detector's score is too low to trust its box."""
         response = self._responses.get(roi.track_id)
         near = near & (rows[:, LOGIT] < MIN_BOX_LOG_ODDS)
         if roi.size >= WIDE_PIXELS and response and response.at(place[None], 0)[0] > NEUTRAL_MATCH:
-            # The detector's boxes around a wide target soon take in the clutter behind it.
+            # The detector's boxes around a large target tend to include the clutter behind it.
             is_inside = (np.abs(rows[:, XY] - place) < roi.size / 2).all(1)
             near |= (
                 is_inside
@@ -202,11 +208,12 @@ class Measurer:
     ) -> Measurement:
         x, y, width, height, sign, log_odds = row
         if (size := max(width, height)) > SOFT_PIXELS and log_odds > 0 and kind == TARGET:
-            # The networks see a compressed picture, in which a wide, soft target looks wider still.
+            # The networks see a log-compressed image, in which a large blurred target looks even
+            # larger.
             *middle, across, down = tighten(
                 picture.intensity, (x, y, 1.5 * size, 1.5 * size), int(sign)
             )
-            if size < 2.5 * SOFT_PIXELS:  # its hottest part is its steadiest
+            if size < 2.5 * SOFT_PIXELS:  # its hottest part is the most stable
                 x, y = middle
             if 0.6 < max(across, down) / size < 1.2:
                 width, height = across, down
@@ -231,14 +238,14 @@ class Measurer:
 
 
 def _cancel_cold_prior(rois: Sequence[Roi], places: dict[Roi, Array], rows: Array) -> None:
-    """That cold targets are rare says nothing against the next measurement of a proven one."""
+    """Removes the penalty for cold targets from candidates that continue a mature cold track."""
     if cold := [roi for roi in rois if roi.sign < 0 and roi.is_confirmed]:
         covers = _covers(cold, np.array([places.get(roi, (roi.x, roi.y)) for roi in cold]), rows)
         rows[:, LOGIT] += COLD_PRIOR * (covers.T * [roi.maturity for roi in cold]).max(1)
 
 
 def _covers(rois: Sequence[Roi], places: Array, candidates: Array) -> Array:
-    """For each ROI and candidate, whether that is the object of the ROI's size at its place."""
+    """(ROIs, candidates): whether the candidate matches the ROI in position, size and sign."""
     size, sign = np.array([(roi.size, roi.sign) for roi in rois]).reshape(-1, 2).T[..., None]
     distance = np.linalg.norm(places.reshape(-1, 1, 2) - candidates[:, XY], axis=2)
     ratio = np.maximum(candidates[:, SIZE].max(1, initial=0), 10) / np.maximum(size, 10)

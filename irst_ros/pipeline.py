@@ -1,4 +1,4 @@
-"""A frame's whole way through. The node, the commands and the benchmarks all call this."""
+"""The processing steps for one frame. The node, the commands and the benchmarks all use this."""
 
 import math
 import threading
@@ -55,7 +55,7 @@ class Pipeline:
         return self._detector.engine.name
 
     def new_tracker(self, settings: Settings) -> Tracker:
-        """One to replay this pipeline's scans to."""
+        """A separate tracker, for replaying this pipeline's scans."""
         return Tracker(settings, ScoreModel.bundled(self._detector.architecture.has_verifier))
 
     def process(
@@ -65,18 +65,18 @@ class Pipeline:
         camera: CameraModel | None = None,
         rotation: Array | Pose | None = None,
     ) -> Result:
-        """Take the next frame, stamped in seconds.
+        """Processes the next frame. `stamp` is in seconds.
 
-        `camera` gives the tracks bearings. `rotation` (3×3) turns the camera's optical frame into
-        a fixed frame with z up; bearings are then in that frame. With `camera.fixed_frame` set,
-        there are none without it. Positions on the ground need a whole `Pose` in its place.
+        With a `camera`, tracks get bearings. `rotation` (3×3) maps the camera's optical frame to a
+        fixed frame with z up, and bearings are then in that frame. If `camera.fixed_frame` is set,
+        bearings need it. For ground positions, pass a full `Pose` as `rotation`.
         """
         with self._between_frames:
             frame = self.prepare(image, stamp, camera, rotation)
             try:
                 return self.track(frame)
             except BaseException:
-                self._preparation.reset()  # the stages are out of step now
+                self._preparation.reset()  # the two stages are no longer synchronised
                 raise
 
     def prepare(
@@ -88,7 +88,7 @@ class Pipeline:
         return self._preparation(image, float(stamp), camera, rotation)
 
     def track(self, frame: PreparedFrame) -> Result:
-        """Propose, verify beside the attention tracker, update the tracks, and give bearings."""
+        """Detects and measures targets, updates the tracks, and adds their bearings."""
         if frame.is_repeat:
             return self._located(self._repeated(frame), frame)
         picture, step, tracker = frame.picture, _step_of(frame), self._tracker
@@ -145,7 +145,7 @@ class Pipeline:
         self._recent, self._seconds = RecentFrames(), 0.0
 
     def _repeated(self, frame: PreparedFrame) -> Result:
-        """The same picture is no new evidence. Once it has frozen, nothing can be seen in it."""
+        """A repeated image adds no information. If it stays frozen, all tracks end."""
         if frame.interval <= MAX_SHUTTER_SECONDS:
             tracks = [track for track in self._last.tracks if track.state != TrackState.LOST]
             return replace(self._last, tracks=tracks, scan=None)
@@ -154,7 +154,7 @@ class Pipeline:
         return replace(self._last, tracks=tracks, status=Status.BLIND, scan=None)
 
     def _located(self, result: Result, frame: PreparedFrame) -> Result:
-        """With bearings, positions, the ids that users know, and the detections."""
+        """Adds bearings, positions, public ids and the detections to a result."""
         tracks, camera = result.tracks, frame.camera
         if self.settings.camera.fixed_frame and frame.pose is None:
             camera = None
@@ -177,10 +177,10 @@ class Pipeline:
         track_id: int = 0,
         stamp: float | None = None,
     ) -> int:
-        """Follow the object at a pixel, or a track, whatever the detector says. Returns its id.
+        """Locks on the object at a pixel, or on a track, and returns the track's id.
 
-        The pixel is one of the frame with that `stamp`, or else of the latest frames, or of the
-        first if there has been none yet.
+        The pixel refers to the frame with that `stamp`. Without one it refers to the latest frames,
+        or to the first frame if none has arrived yet.
         """
         with self._between_frames:
             if (mode := self.settings.tracker.mode) not in ("fused", "attention"):
@@ -204,7 +204,7 @@ class Pipeline:
             return self._reidentifier.public_id(track_id)
 
     def _lock_new(self, picture: Picture, track_id: int, x: float, y: float) -> None:
-        """Begin a track. One that began in this very frame, on the same object, gives way."""
+        """Starts a locked track. It replaces any track that started on that object in this frame."""
         tracks = self._tracker.tracks
         same = [
             t
@@ -216,13 +216,16 @@ class Pipeline:
         self._tracker.lock(track_id, at)
 
     def unlock(self) -> None:
-        """Let the locked track live or end by its score, like any other."""
+        """Releases the lock. The track then continues or ends by its score, like any other."""
         with self._between_frames:
             self._early_lock = None
             self._tracker.unlock()
 
     def reset(self) -> None:
-        """Forget all frames, tracks and places. The next result ends the tracks. Ids count on."""
+        """Forgets all frames, tracks and positions. Ids are not reused.
+
+        The next result reports the tracks as lost.
+        """
         with self._between_frames:
             self._preparation.reset()
             self._tracker.end_all()

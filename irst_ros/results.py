@@ -16,7 +16,7 @@ class Status(enum.IntEnum):
     """There are too few earlier frames to see slow targets against clutter."""
     RUNNING = 1
     BLIND = 2
-    """The picture is blank, or has been frozen for longer than a shutter takes."""
+    """The image is blank, or has been frozen for longer than a shutter calibration takes."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,10 @@ class Result:
     shape: tuple[int, ...]
     """The source frame's height and width."""
     origin: Array
-    """The source pixel where the cropped picture begins. The next two are relative to it."""
+    """The source pixel where the cropped image begins.
+
+    `heatmap` and `responses` are relative to it.
+    """
     heatmap: Heatmap | None
     responses: list[Response]
     registration_quality: float
@@ -35,6 +38,6 @@ class Result:
     has_bearings: bool = False
     """Whether the frame had the camera model, and the pose, that bearings need."""
     scan: Scan | None = None
-    """What the tracker was given, which can be replayed; None for a repeated frame."""
+    """The tracker's input, which can be replayed. None for a repeated frame."""
     places: list[Position] = field(default_factory=list)
-    """Of all still targets so far, in view or not."""
+    """The positions of all still targets so far, in view or not."""

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 Item = TypeVar("Item")
 FRAMES_AHEAD = 3
 ProgressHook = Callable[[Iterable[Any], int], Iterable[Any]]
-"""Passes on a known number of items, as a progress bar does."""
+"""Wraps an iterable of known length, for example in a progress bar."""
 
 
 def no_progress(items: Iterable[Any], count: int) -> Iterable[Any]:

@@ -1,4 +1,4 @@
-"""A zone, and its one line of text. ROS parameters cannot hold anything more structured."""
+"""Zones, and their one-line text format. ROS parameters cannot hold nested structures."""
 
 import re
 from typing import NamedTuple
@@ -40,7 +40,7 @@ class Zone(NamedTuple):
 
 def _corners(text: str) -> list[tuple[float, float]]:
     tidy = re.sub(r"[():°]", " ", text).replace("−", "-")
-    # A comma after a corner is only a separator, if a space or a bracket was beside it.
+    # A comma after a corner separates corners, if a space or a bracket is next to it.
     tidy = re.sub(r"(,\s*[^\s,]+)\s*,\s", r"\1 ", tidy)
     corners = []
     for pair in ",".join(map(str.strip, tidy.split(","))).split():
@@ -56,7 +56,7 @@ def _corners(text: str) -> list[tuple[float, float]]:
 
 
 def _polygon(corners: list[tuple[float, float]], space: str) -> tuple[tuple[float, float], ...]:
-    import shapely  # not at the top: every command reads the settings, and few have zones
+    import shapely  # imported late, because few runs have zones
 
     if not 2 <= len(corners) <= MAX_CORNERS:
         raise InputError(f"needs 2 to {MAX_CORNERS} corners, and has {len(corners)}")

@@ -22,11 +22,11 @@ class Change(enum.IntEnum):
 class Event:
     change: Change
     track: Track
-    """As it was last seen, which for an END is in an earlier frame."""
+    """The track when it was last measured. For an END, that is in an earlier frame."""
     zones: tuple[str, ...]
     """The `zones.include` that it was in when the alert started."""
     duration: float = 0.0
-    """Seconds from the START until the track was last seen."""
+    """Seconds from the START until the track was last measured."""
     crop: bytes = b""
     """A JPEG of the target, which `views.monitor` adds."""
 
@@ -35,7 +35,7 @@ class Event:
 class _TrackRecord:
     seen: Track
     located: Track
-    """`seen`, with its latest known bearing and position, since tf can drop out."""
+    """`seen`, with its last known bearing and position, because tf can stop."""
     velocity: complex
     seconds: float = 0.0
     allowed_at: float = 0.0
@@ -93,7 +93,7 @@ class Alerts:
         return events + [event for event in map(self._decide, seen, verdicts) if event]
 
     def end_all(self) -> list[Event]:
-        """For when no more frames come."""
+        """Ends all alerts. Call it after the last frame."""
         return self._forget(set(self._records))
 
     def _see(self, track: Track) -> _TrackRecord:

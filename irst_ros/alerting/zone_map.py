@@ -15,7 +15,7 @@ from irst_ros.zones import ANGLES, GROUND, LATLON, PIXELS, Zone
 logger = logging.getLogger(__name__)
 
 TURNS = {ANGLES: (360, 0), LATLON: (0, 360)}
-"""A zone may reach past ±180°, so a point is also tried one turn to each side."""
+"""A zone may extend past ±180°, so each point is also tested at ±360°."""
 
 
 class Verdict(NamedTuple):
@@ -66,7 +66,7 @@ class ZoneMap:
 
 
 def _coordinates_of_all(tracks: list[Track], space: str) -> tuple[Array, Array]:
-    """Points (turns, N, 2), and which of the N are unknown."""
+    """Points (turns, N, 2) in that coordinate space, and which of the N are unknown."""
     found = [_coordinates(track, space) for track in tracks]
     points = np.array([[place or (math.nan, math.nan) for place in found]])
     if space in TURNS:

@@ -1,4 +1,4 @@
-"""The two attentions: which channels see this target, and which see its size."""
+"""Target attention and size attention: they select the feature channels for each target."""
 
 import numpy as np
 

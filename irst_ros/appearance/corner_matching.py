@@ -1,8 +1,8 @@
-"""Finds a wide target again by its corners.
+"""Template matching for large targets, on a map of corner strength.
 
-The attention tracker sees such a target as a few blurred cells, which any wall matches. Corners
-stay in place when the target turns from hotter to colder than its background, and a straight edge
-behind it has none.
+The attention tracker reduces a large target to a few blurred cells, which match almost any wall.
+Corners stay in place when the target's polarity changes, and straight edges in the background have
+none.
 """
 
 import cv2
@@ -17,13 +17,13 @@ from irst_ros.tracking.measurements import Roi
 
 TARGET_CELLS, MIN_CELLS = 17, 7
 SAMPLES = 3
-"""Along a cell's side."""
+"""Samples along each side of a cell."""
 MARGIN = 2
 SCALES = 1, 1 / 1.04, 1.04
 
 
 class CornerTemplate:
-    """It keeps its own scale, since the detector's boxes are too rough for so fine a pattern."""
+    """It tracks its own scale, because the detector's boxes are too rough for such a fine pattern."""
 
     def __init__(self, image: Array, roi: Roi) -> None:
         self.cell = roi.size / TARGET_CELLS
@@ -36,12 +36,12 @@ class CornerTemplate:
         return self._sides * response.cell
 
     def search(self, image: Array, x: float, y: float) -> Response:
-        """At the scale that fits best."""
+        """Returns the response at the best of three scales."""
         responses = (self._search(image, x, y, self.cell * scale) for scale in SCALES)
         return max(responses, key=lambda response: response.logits.max())
 
     def update(self, image: Array, response: Response, rate: float) -> None:
-        """Blend in how the target looks at the response's peak."""
+        """Blends the target's appearance at the response's peak into the template."""
         self.cell = response.cell
         seen = _corner_map(image, *response.peak(0.0), self.cell, *self._corners.shape)
         self._corners = self._corners + rate * (seen - self._corners)
@@ -55,8 +55,8 @@ class CornerTemplate:
 
 
 def _corner_map(image: Array, x: float, y: float, cell: float, rows: int, columns: int) -> Array:
-    """Shi and Tomasi's corner strength in each cell, less its local mean."""
-    # Twice the samples, and then halved, so that thin parts do not alias.
+    """Shi and Tomasi's corner strength in each cell, minus its local mean."""
+    # Oversample by two and then downsample, so that thin parts do not alias.
     step = cell / (2 * SAMPLES)
     height, width = (2 * SAMPLES * (side + 2 * MARGIN) for side in (rows, columns))
     left, top = x - step * (width - 1) / 2, y - step * (height - 1) / 2

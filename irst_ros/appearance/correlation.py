@@ -13,7 +13,7 @@ from irst_ros.arrays import Array
 
 TEMPLATE = 5
 REACH = 8
-"""How many cells from a search region's middle the response reaches."""
+"""The radius of the response map, in cells."""
 SEARCH = TEMPLATE + 2 * REACH
 
 # The template's edge is mostly background, which changes as the target moves.
@@ -24,11 +24,11 @@ WINDOW = np.outer(_PROFILE, _PROFILE).reshape(-1, 1) / _PROFILE.sum() ** 2
 def match_logits(
     search: Any, template: Any, channels: Any, convert: Callable[[Array], Any] = np.asarray
 ) -> Any:
-    """The log-odds (N, 2, R, R) that the target is at each place, for both streams.
+    """The log-odds (N, 2, R, R) that the target is at each position, for both streams.
 
-    `search` is (N, 2, S, S, C) and `template` (N, 2, T, T, C); `channels` (N, 2, C) is 1 for
-    those that count. The correlation is divided by the mean energy of the two patches, so that it
-    is 1 only where they are equal: a like shape of another brightness is not the target.
+    `search` is (N, 2, S, S, C) and `template` is (N, 2, T, T, C). `channels` (N, 2, C) is 1 for the
+    selected channels. The correlation is divided by the mean energy of the two patches, so it is 1
+    only if they are equal. The same shape at another brightness does not match.
     """
     count, streams, side, _, depth = search.shape
     flat = search.reshape(count, streams, side * side, depth)
@@ -46,7 +46,7 @@ def match_logits(
 
 
 def similarity_logits(correlation: Any, energy: Any) -> Any:
-    """`energy` is that of both patches together."""
+    """`energy` is the sum of the two patches' energies."""
     return 14 * (2 * correlation / (energy + 1e-3)) - 10
 
 

@@ -17,13 +17,13 @@ class Region(NamedTuple):
     cell: float
     """Pixels per cell."""
     sign: int = 1
-    """-1 for a cold target, which is then cut from the negative."""
+    """-1 for a cold target, whose crop is then negated."""
     background: tuple[Array, Array] | None = None
-    """An older picture to subtract, and the homography to its pixels."""
+    """An earlier image to subtract, and the homography to its pixels."""
 
 
 def region_around(x: float, y: float, size: float, sign: int = 1) -> Region:
-    # Centred on a whole pixel, a small target is copied and not blurred by interpolation.
+    # Centring on a whole pixel avoids interpolation, which would blur a small target.
     return Region(np.array([round(x), round(y)], float), max(size / TARGET_CELLS, 1.0), sign)
 
 

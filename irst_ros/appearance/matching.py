@@ -1,4 +1,4 @@
-"""The attention tracker: learns what each target looks like, and finds that again."""
+"""The attention tracker: learns a template for each target, and searches for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from irst_ros.arrays import Array
 from irst_ros.settings import TrackerSettings
 
 SEARCH_SCALES = np.array([1 / 1.2, 1, 1.2])
-# Each change of scale must earn this much, or noise would walk the size away.
+# A change of scale must improve the match by this much. Otherwise noise makes the size drift.
 SCALE_PENALTY = 0.1
 ANCHOR_SHARE = 0.6
 
@@ -32,10 +32,10 @@ class Appearance:
     def update(
         self, response: Response, x: float, y: float, is_confirmed: bool, rate: float
     ) -> None:
-        """Blend in how the target looked at this place of a search.
+        """Blends the features at this position of a search into the template.
 
-        Without the detector to confirm the place, small errors would add up until the template
-        showed something else. It then stays tied to the last template that was confirmed.
+        If the detector has not confirmed the position, small errors accumulate and the template
+        drifts. So the update is then anchored to the last confirmed template.
         """
         column, row = np.rint(((x, y) - response.centre) / response.cell).astype(int) + REACH
         if min(row, column) < 0 or max(row, column) > 2 * REACH:
@@ -49,7 +49,7 @@ class Appearance:
 
 
 class AttentionTracker:
-    """Each method takes all of a frame's regions, and sends them through in one batch."""
+    """Each method processes all of a frame's regions in one batch."""
 
     def __init__(self, settings: TrackerSettings, gpu: int = 0) -> None:
         self._settings = settings
@@ -106,7 +106,7 @@ class AttentionTracker:
     def growth(
         self, image: Array, targets: Sequence[Region], models: Sequence[Appearance]
     ) -> Array:
-        """For each target, the one of three scales that fits its template best."""
+        """For each target, the scale factor that best matches its template, out of three."""
         if not targets:
             return np.empty(0)
         copies = self._rescaled(image, targets, SEARCH_SCALES)
@@ -120,7 +120,7 @@ class AttentionTracker:
         return SEARCH_SCALES[scores.argmax(1)]
 
     def _both_streams(self, logits: Array) -> Array:
-        """Eq. 2. The streams keep different channels, so it is their responses that add."""
+        """Eq. 2. The streams select different channels, so their responses are added."""
         return np.einsum("nsyx,s->nyx", logits, self._stream_weights) + self._backbone.match_offset
 
     def _rescaled(self, image: Array, targets: Sequence[Region], scales: Array) -> Array:

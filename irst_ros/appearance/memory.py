@@ -1,4 +1,4 @@
-"""Each track's template, and the scenery to take out from under its target."""
+"""Each track's template, and the background to subtract from its search region."""
 
 import math
 from collections import deque
@@ -21,11 +21,11 @@ from irst_ros.tracking.measurements import Measurement, Roi, Step
 SNAPSHOT_SECONDS, SNAPSHOTS = 1 / 3, 6
 CLEAR_CELLS = 5
 REFRESH_SECONDS = 0.25
-"""How often a target that the detector sees clearly is looked at, to keep its template fresh."""
+"""How often a clearly detected target is still searched for, to update its template."""
 MAX_NEW_TEMPLATES, MAX_REFRESHED = 4, 2
-"""In one frame. A swarm's templates are learnt and refreshed over several."""
+"""Per frame, to limit the time. A swarm's templates are spread over several frames."""
 TEMPLATE_SECONDS = 0.3
-"""The memory of a template."""
+"""The time constant of the template update."""
 GOOD_MATCH = 1.0
 RESOLVED_PIXELS = 3.0
 
@@ -43,11 +43,12 @@ class _Target:
     model: Appearance | CornerTemplate
     stale: float = 0.0
     background: _Snapshot | None = None
-    """The newest picture in which it was elsewhere. It is kept for as long as the target rests."""
+    """The newest image in which the target was elsewhere. It is kept while the target is at rest.
+    """
 
 
 class AppearanceMemory:
-    """Without the scenery, a template cannot slide on to clutter that looks like its target."""
+    """Subtracting the background stops a template from drifting to similar clutter."""
 
     def __init__(self, settings: TrackerSettings, gpu: int) -> None:
         self._attention = AttentionTracker(settings, gpu)
@@ -59,7 +60,7 @@ class AppearanceMemory:
         self._since_snapshot = math.inf
 
     def advance(self, step: Step) -> None:
-        """Scenery that can no longer be aligned is forgotten."""
+        """Moves on by one frame. Background images that can no longer be aligned are dropped."""
         self._since_snapshot += step.seconds
         kept = [t.background for t in self._targets.values() if t.background is not None]
         to_previous = np.linalg.inv(step.to_current)
@@ -72,7 +73,10 @@ class AppearanceMemory:
             self._snapshots.clear()
 
     def search(self, image: Array, rois: Sequence[Roi], found: set[int]) -> dict[int, Response]:
-        """Responses by track id. Tracks that the detector has `found` are mostly left out."""
+        """Responses by track id.
+
+        Tracks that the detector has `found` are searched only at intervals.
+        """
         responses, wanted, stale = {}, [], []
         for roi in (roi for roi in rois if roi.track_id in self._targets):
             target = self._targets[roi.track_id]
@@ -89,7 +93,7 @@ class AppearanceMemory:
         return responses | {roi.track_id: r for (roi, _), r in zip(wanted, answers, strict=True)}
 
     def search_everywhere(self, image: Array, roi: Roi, places: Array) -> list[Response]:
-        """At these places, and at the picture's strongest spots of the target's size."""
+        """Searches at these points, and at the image's strongest spots of the target's size."""
         model = self._targets[roi.track_id].model
         points = np.vstack([places, _strongest_spots(image, roi)]).tolist()
         if isinstance(model, CornerTemplate):
@@ -98,7 +102,7 @@ class AppearanceMemory:
         return self._attention.search(image, regions, [model] * len(regions))
 
     def box(self, image: Array, roi: Roi, response: Response, place: Array) -> Array:
-        """The width and height of the target that a response shows at this place."""
+        """The target's width and height, from a response at this position."""
         model, before = self._targets[roi.track_id].model, np.array([roi.width, roi.height])
         if isinstance(model, CornerTemplate):
             return model.box(response)
@@ -120,13 +124,13 @@ class AppearanceMemory:
         elif is_sure and (
             similarity < 0 or _sizes_differ(target.model.box(response).max(), roi.size)
         ):
-            del self._targets[roi.track_id]  # to be learnt anew
+            del self._targets[roi.track_id]  # it will be learned again
         elif similarity > 0:
             target.model.update(image, response, rate if is_sure else rate / 2)
             target.stale = 0.0
 
     def learn(self, image: Array, rois: Sequence[Roi]) -> None:
-        """Keep a template for each of these tracks that is confirmed, and for no other."""
+        """Creates templates for newly confirmed tracks, and drops those of ended tracks."""
         self._targets = {
             roi.track_id: target
             for roi in rois
@@ -160,7 +164,7 @@ class AppearanceMemory:
 
 
 def _has_outgrown(roi: Roi, model: Appearance | CornerTemplate) -> bool:
-    """Whether the detector is sure of a size that needs the other kind of template."""
+    """Whether the target's size now needs the other kind of template."""
     if isinstance(model, Appearance):
         return roi.is_clear and roi.size >= WIDE_PIXELS
     return roi.is_clear and roi.size < 0.75 * WIDE_PIXELS

@@ -1,4 +1,4 @@
-"""The attention tracker's answer inside one region of interest."""
+"""The attention tracker's response map for one region of interest."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ class Response:
         return self.centre[0] + self.cell * OFFSETS, self.centre[1] + self.cell * OFFSETS[:, None]
 
     def peak(self, prior: Array | float) -> tuple[float, float]:
-        """The sub-pixel place of the best peak, given a log prior over the cells."""
+        """The sub-pixel position of the best peak, given a log prior over the cells."""
         is_peak = self.logits >= cv2.dilate(self.logits, NEIGHBOURS)
         row, column = divmod(
             int(np.where(is_peak, self.logits + prior, -1e9).argmax()), len(OFFSETS)

@@ -19,7 +19,7 @@ class VggBackbone:
     """
 
     margin = 3
-    # These features were not trained to match, and a target is less like itself in them.
+    # These features were not trained for matching, so a target's own response is lower.
     match_offset = 3.0
     target_channels = slice(0, 512), 250
     size_channels = slice(512, 1024), 80

@@ -1,4 +1,4 @@
-"""The `irst` command. Each subcommand imports its work when it runs, so that help is quick."""
+"""The `irst` command. Subcommands import their modules late, so that `--help` is fast."""
 
 import logging
 import signal
@@ -52,7 +52,7 @@ def _options(
         ),
     ] = False,
 ) -> None:
-    """Typer takes the options that come before a command from here."""
+    """Typer reads the options that come before a subcommand from this function."""
 
 
 class _AboveProgressBar(logging.Handler):

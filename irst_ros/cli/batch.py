@@ -12,7 +12,7 @@ from irst_ros.settings import Settings
 def run_batch(
     work: Work[Output], settings: Settings, found: dict[str, Path], jobs: int, ray: str
 ) -> tuple[dict[str, Output], dict[str, str]]:
-    """The answers and the errors, by the sequences' names."""
+    """The outputs and the error messages, by sequence name."""
     outputs: Iterable[Output | InputError]
     if ray or (jobs != 1 and len(found) > 1):
         outputs = attempt_all(work, settings, list(found.values()), jobs, ray)

@@ -71,7 +71,7 @@ def evaluate(
     evaluation = Evaluation(settings, radius, options, lock or tracker_only, every)
     found = distinct_names(find_sequences(paths))
     if not recorded:
-        Pipeline(settings)  # so that bad weights give one error, and the export happens once
+        Pipeline(settings)  # so that bad weights give one error, and not one per sequence
     if out is not None:
         refuse_label_path(out, *found.values())
         out.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Opens what `irst detect` writes, once it is sure that nothing would be lost."""
+"""Opens the outputs of `irst detect`, after checking that they overwrite nothing valuable."""
 
 import contextlib
 from collections.abc import Callable

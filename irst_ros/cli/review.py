@@ -36,7 +36,7 @@ def review(
 
     settings = load_settings(config, assignments or [])
     found = distinct_names(find_sequences(paths))
-    Pipeline(settings)  # so that bad weights give one error, and the export happens once
+    Pipeline(settings)  # so that bad weights give one error, and not one per recording
     prepare_outputs(out, list(found.values()))
     work = partial(review_recording, ReadOptions(fps, topic))
     recordings, errors = run_batch(work, settings, found, jobs, ray)

@@ -9,7 +9,7 @@ from irst_ros.models.weights import BaseArchitecture, Weights, read_weights
 
 BUNDLED = Path(__file__).parent / "bundled" / "fast.safetensors"
 CLASSES = "classes."
-"""The names of the class networks' tensors begin with this, then the class and a dot."""
+"""The prefix of the class networks' tensor names. The class name and a dot follow it."""
 
 
 class Architecture(BaseArchitecture):
@@ -20,16 +20,16 @@ class Architecture(BaseArchitecture):
     stages: Literal[1, 2] = 2
     """For `fast`: a narrow proposer and a verifier, or one wide network for hot targets only."""
     frames: int = Field(default=4, ge=2, le=16)
-    """The paper's n: sampled frames, the newest among them."""
+    """The number of sampled frames, including the newest (n in the paper)."""
     alignment: bool = True
     differences: bool = True
     """These two are for ablations of `fast`."""
     classes: tuple[Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")], ...] = ()
-    """Kinds of still object. Each has a class network of its own."""
+    """The classes of still objects. Each has its own class network."""
 
     @property
     def geometric(self) -> bool:
-        """Whether history arrives warped by the camera's motion, with extra references."""
+        """Whether reference frames are warped by the estimated camera motion before the network."""
         return self.preset == "fast"
 
     @property
@@ -38,12 +38,12 @@ class Architecture(BaseArchitecture):
 
     @property
     def references(self) -> int:
-        """How many older frames the network over the whole frame takes."""
+        """The number of reference frames that the full-frame network takes."""
         return self.frames + 1 + self.has_verifier if self.geometric else self.frames - 1
 
     @property
     def planes(self) -> int:
-        """All references, with two that only the verifier sees, and the newest frame."""
+        """The references, the two extra references of the verifier, and the newest frame."""
         return self.references + 2 * self.has_verifier + 1
 
     @property

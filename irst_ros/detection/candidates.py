@@ -11,8 +11,11 @@ FRINGE_PIXELS, FRINGE_CONTRAST = 12.0, 1.5
 
 
 def is_part(rows: Array) -> Array:
-    """Which rows lie inside the box of a likely object of twice their size or more, and are
-    not much likelier than it."""
+    """Marks rows that are a part of a larger object, such as a wing.
+
+    Such a row lies inside a likely object of at least twice its size, and does not score much
+    higher than that object.
+    """
     size, likely = rows[:, SIZE].max(1), rows[:, LOGIT] > 0
     inside = (np.abs(rows[:, None, XY] - rows[likely, XY]) < 0.55 * rows[likely, SIZE]).all(2)
     is_rival = rows[likely, LOGIT] > rows[:, LOGIT, None] - 2
@@ -20,7 +23,7 @@ def is_part(rows: Array) -> Array:
 
 
 def is_fringe(rows: Array, conditioned: Array) -> Array:
-    """Which rows lie right beside a likelier, far brighter point: the tail behind a hot engine."""
+    """Marks rows next to a much brighter point with a higher score, such as an engine's exhaust."""
     x, y = np.rint(rows[:, XY]).astype(int).clip(0, np.array(conditioned.shape[::-1]) - 1).T
     strength, size = rows[:, SIGN] * conditioned[y, x], rows[:, SIZE].max(1)
     engines = (rows[:, LOGIT] > 0) & (size < FRINGE_PIXELS)
@@ -31,14 +34,14 @@ def is_fringe(rows: Array, conditioned: Array) -> Array:
 
 
 def non_max_suppression(rows: Array, pixels: float, sizes: float) -> Array:
-    """The indices of the rows that lie further than `pixels` + `sizes` from any stronger one."""
+    """The indices of the rows that have no stronger row within `pixels` + `sizes` × its size."""
     order = np.argsort(-rows[:, LOGIT], kind="stable")
     x, y, width, height = rows[order, :4].T[..., None]
     longer = np.maximum(width, height)
     reach_x, reach_y = (pixels + sizes * (side + longer) / 2 for side in (width, height))
     covers = ((x - x.T) / reach_x) ** 2 + ((y - y.T) / reach_y) ** 2 < 1
-    # A wide box that is probably nothing must not hide a speck that a track is asking about.
+    # A large box with a low score must not suppress a small spot that a track may need.
     covers &= (rows[order, LOGIT, None] > 0) | (longer < 2 * np.maximum(longer.T, 2 * pixels))
-    # Nor must a hot spot in the middle of a wide target hide that target.
+    # A hot spot in the middle of a large target must not suppress that target.
     covers &= 7 * np.maximum(longer, 2 * pixels) > longer.T
     return order[~np.triu(covers, 1).any(0)]

@@ -1,4 +1,4 @@
-"""What a class network sees of a frame. Training shares this."""
+"""The input of a class network, for both inference and training."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ STRIDE, COARSEST = 4, 16
 
 
 def class_planes(intensity: Array, conditioned: Array, median: float, level: float) -> Array:
-    """The conditioned frame, and what conditioning removes: how warm a place is in its scene."""
+    """The conditioned frame, and the intensity relative to the scene, which conditioning removes."""
     return np.stack([conditioned, compress(intensity - np.float32(median), 4 * level)])
 
 

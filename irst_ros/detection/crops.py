@@ -1,7 +1,4 @@
-"""What the verifier sees of a candidate, and what its answer means. Training shares this.
-
-A candidate is a row of x, y, width, height and sign: 1 for hot, and -1 for cold.
-"""
+"""The verifier's input crops and box encoding, for both inference and training."""
 
 from collections.abc import Sequence
 
@@ -14,18 +11,18 @@ from irst_ros.imaging.conditioning import COARSE
 
 SIDE = 24
 TARGET_CELLS = 12
-"""A larger candidate is shrunk to this."""
+"""A larger candidate is scaled down to this many cells."""
 LOOK_SIDE, LOOK_CELLS = 32, 18
-"""The same two, for the crops that show its appearance."""
+"""`SIDE` and `TARGET_CELLS` for the appearance crops, which are the verifier's input `looks`."""
 BATCH = 4
 MOVING, BOX, AIRBORNE = 0, slice(1, 5), 5
-"""The columns of the verifier's answer."""
+"""The columns of the verifier's output."""
 # OpenCV's remap takes fewer than 2**15 rows.
 _MAX_CROPS_PER_REMAP = 2**15 // (2 * SIDE) - 1
 
 
 def crop_grids(candidates: Array) -> Array:
-    """The pixels (N, 2 × SIDE, SIDE, 2) that are sampled: close above, and around below."""
+    """Sampling grids (N, 2 × SIDE, SIDE, 2): a close-up in the upper half, context in the lower."""
     centres, cells = _placement(candidates)
     steps = np.column_stack([cells, cells + COARSE - 1]).ravel()
     return _grids(centres.repeat(2, 0), steps, SIDE).reshape(-1, 2 * SIDE, SIDE, 2)
@@ -47,20 +44,21 @@ def cut_planes(planes: Sequence[Array] | Array, grids: Array) -> Array:
 def cut_looks(
     intensity: Array, coarse: Array, level: float, candidates: Array, margin: int = 0
 ) -> Array:
-    """Crops (N, 2, LOOK_SIDE, LOOK_SIDE), close and around, in clutter levels above the background.
+    """Appearance crops (N, 2, LOOK_SIDE, LOOK_SIDE): a close-up and its context.
 
-    The `coarse` picture may reach `margin` pixels further on each side than the fine one.
+    Values are in clutter levels above the background. The `coarse` image may extend `margin` pixels
+    beyond the full-resolution one on each side.
     """
     centres, _ = _placement(candidates)
     cells = np.maximum(candidates[:, SIZE].max(1) / LOOK_CELLS, 1)
     in_coarse = (centres + margin - (COARSE - 1) / 2) / COARSE
     wider = (cells + (COARSE - 1) * np.sqrt(cells)) / COARSE
     close = cut_planes([intensity], _grids(centres, cells, LOOK_SIDE))
-    if (large := cells > 0.7 * COARSE).any():  # from the fine picture, their thin parts would alias
+    if (large := cells > 0.7 * COARSE).any():  # thin parts would alias at full resolution
         grids = _grids(in_coarse[large], cells[large] / COARSE, LOOK_SIDE)
         close[large] = cut_planes([coarse], grids)
     looks = np.concatenate([close, cut_planes([coarse], _grids(in_coarse, wider, LOOK_SIDE))], 1)
-    ordered = np.sort(close[:, 0, ::4, ::4].reshape(len(close), -1))  # NaN comes last
+    ordered = np.sort(close[:, 0, ::4, ::4].reshape(len(close), -1))  # NaN sorts last
     median = ordered[np.arange(len(close)), np.isfinite(ordered).sum(1) // 2]
     looks -= median[:, None, None, None]
     looks /= np.float32(level)
@@ -91,5 +89,5 @@ def _grids(centres: Array, steps: Array, side: int) -> Array:
 
 
 def _placement(candidates: Array) -> tuple[Array, Array]:
-    """Centred on a whole pixel, a small target is copied and not blurred by interpolation."""
+    """Each crop's centre and pixels per cell. Whole-pixel centres avoid blurring a small target."""
     return np.rint(candidates[:, XY]), np.maximum(candidates[:, SIZE].max(1) / TARGET_CELLS, 1)

@@ -36,18 +36,19 @@ logger = logging.getLogger(__name__)
 
 MIN_LOGIT, LIKELY_LOGIT = -3.0, -0.5
 WEAK_CANDIDATES, LARGE_CANDIDATES = 8, 2
-"""Besides the likely peaks, so many of the next best are verified, and so many wide blobs of each
-size."""
+"""Verified in addition to the likely peaks: the next best peaks, and large blobs of each size."""
 EXTRA_PER_HIT, CLEAR_HIT = 2, 2.0
-"""Each long shot that reaches these log-odds earns so many more in the next frame. The proposer
-is unsure of every member of a large formation."""
+"""Each weak candidate that reaches `CLEAR_HIT` log-odds adds more of them in the next frame.
+
+The proposer gives low scores to all members of a large formation.
+"""
 MIN_GROWTH, WIDE_PIXELS, MAX_SECOND_PASSES = 1.3, 16.0, 4
-"""A box that grows by this factor, to this size, is verified a second time; so many in a frame."""
+"""A box that grows by this factor, to at least this size, is verified again; a few per frame."""
 RING = np.exp(2j * np.pi * np.arange(RING_POINTS) / RING_POINTS).view(float).reshape(-1, 2)
 RING_PIXELS = 22
-"""Nearer than this, the flow may follow the target itself."""
+"""Closer to the target, the optical flow may follow the target and not the background."""
 SIGNS = {"hot": (1,), "cold": (1,), "both": (1, -1)}
-"""The front end has turned a cold picture over."""
+"""The signs to report for each `input.polarity`. For `cold`, the front end negates the image."""
 
 
 class Detector:
@@ -55,7 +56,8 @@ class Detector:
         self._weights, self._settings = read_detector(settings.weights), settings
         self.architecture = architecture = self._weights.architecture
         self._signs = SIGNS.get(polarity, (1, -1) if architecture.has_verifier else (1,))
-        # A network that knows only hot targets finds cold ones in a pass over the negative.
+        # A one-stage network finds only hot targets, so cold ones need a pass over the negated
+        # image.
         self._passes = (1,) if architecture.has_verifier else self._signs
         if unknown := set(settings.still_targets) - set(architecture.classes):
             raise InputError(
@@ -69,7 +71,7 @@ class Detector:
             self._fall_back_to_cpu(error)
 
     def restart(self, shape: tuple[int, ...], visible: Array | None = None) -> None:
-        """Begin a sequence of frames of this height and width, seen only where `visible`."""
+        """Starts a sequence of frames of this height and width. `visible` is the user's mask."""
         self._visible = visible
         self._hidden = None if visible is None or not self.architecture.geometric else ~visible
         budget = self._settings.cache_megabytes * 2**20 // len(self._passes)
@@ -81,7 +83,7 @@ class Detector:
         self.still_objects = StillObjects(self._settings.still_targets)
 
     def propose(self, picture: Picture, motion: Motion, seconds: float) -> Heatmap:
-        """The first stage, for a frame that comes so many seconds after the last."""
+        """The first stage. `seconds` is the time since the previous frame."""
         shape = picture.conditioned.shape
         self._cache.advance(np.linalg.inv(motion.to_previous), seconds)
         try:
@@ -103,7 +105,7 @@ class Detector:
         return heatmap
 
     def candidates(self, picture: Picture) -> Array:
-        """Rows of x, y, width, height, sign and logit, for the frame that `propose` last took."""
+        """The candidate rows for the frame of the last `propose` call."""
         peaks, limit = self._peaks, self._settings.max_candidates
         if len(peaks) > limit and peaks[-1, LOGIT] > 0 and not self._has_warned:
             logger.warning(
@@ -125,13 +127,13 @@ class Detector:
     def verify(
         self, picture: Picture, heatmap: Heatmap, candidates: Array, is_urgent: Array
     ) -> ScoredCandidates:
-        """The second stage: better boxes, and calibrated log-odds.
+        """The second stage: refines the boxes, and gives calibrated log-odds.
 
-        A clear case may get the verifier's answer from a recent frame, unless it `is_urgent`.
+        A clear case may reuse the verifier's output from a recent frame, unless it `is_urgent`.
         """
         try:
             return self._verify(picture, heatmap, candidates, is_urgent)
-        except EngineFailure as error:  # its history is gone, so this frame gives nothing
+        except EngineFailure as error:  # the frame history is lost, so this frame has no result
             self._fall_back_to_cpu(error)
             self.restart(heatmap.shape, self._visible)
             return ScoredCandidates.unverified(candidates, np.full(len(candidates), -np.inf))
@@ -149,7 +151,7 @@ class Detector:
         fresh = self._run_with_second_pass(picture, candidates[is_new])
         outputs = np.empty((len(candidates), fresh.shape[1]))
         outputs[is_new] = fresh
-        outputs[is_new, XY] -= candidates[is_new, XY]  # so that a cached box moves along
+        outputs[is_new, XY] -= candidates[is_new, XY]  # so that a cached box follows its candidate
         if not is_new.all():
             outputs[~is_new] = self._cache.outputs(entries[~is_new])
         boxes, logits = outputs[:, :4].copy(), outputs[:, 4:]
@@ -163,7 +165,7 @@ class Detector:
         return scored
 
     def _run_with_second_pass(self, picture: Picture, candidates: Array) -> Array:
-        """A candidate on a wing is wrong, but its box may have led to the whole aircraft."""
+        """A candidate on a wing scores low, but its refined box may cover the whole aircraft."""
         outputs = self._run_verifier(picture, candidates)
         before, after = candidates[:, SIZE].max(1), outputs[:, SIZE].max(1)
         has_grown = after > np.maximum(MIN_GROWTH * before, WIDE_PIXELS)
@@ -176,7 +178,7 @@ class Detector:
         return outputs
 
     def _run_verifier(self, picture: Picture, candidates: Array) -> Array:
-        """Rows of the verifier's box, then its logits: moving, and a flyer."""
+        """Rows of the refined box and two logits: moving, and airborne."""
         pictures = picture.intensity, picture.coarse_intensity
         looks = crops.cut_looks(*pictures, picture.level, candidates)
         outputs = self.engine.verify(
@@ -187,7 +189,7 @@ class Detector:
         return np.hstack([boxes, outputs[:, [crops.MOVING, crops.AIRBORNE]]])
 
     def background_flow(self, rows: Array) -> Array:
-        """(N, RING, 2): how parallax and wind move the scenery on a ring around each row."""
+        """(N, RING_POINTS, 2): the residual optical flow on a ring around each row."""
         if (field := self._histories[0].velocity) is None:
             return np.zeros((len(rows), len(RING), 2))
         radius = RING_PIXELS + rows[:, SIZE].max(1, initial=0) / 2
@@ -196,12 +198,12 @@ class Detector:
         return field[y, x]
 
     def layer_velocities(self) -> Array | float:
-        """(N, 2): the velocity of the scenery in each region of the whole frame."""
+        """(N, 2): the residual optical flow in each region of the frame."""
         field = self._histories[0].velocity
         return 0.0 if field is None else by_region(field)
 
     def one_per_target(self, picture: Picture, rows: Array) -> Array:
-        """The verified rows that do not lie on a stronger one's body, wings or tail."""
+        """The indices of the rows that are not duplicates or parts of a stronger row."""
         reach = (3.0, 0.35) if self.architecture.has_verifier else (4.0, 0.6)
         wholes = np.flatnonzero(~(is_part(rows) | is_fringe(rows, picture.conditioned)))
         return wholes[non_max_suppression(rows[wholes], *reach)]
@@ -212,7 +214,8 @@ class Detector:
         image = picture.conditioned if sign > 0 else -picture.conditioned
         cells, features = self.engine.run(image, history.advance(picture, motion, seconds))
         if self._hidden is not None:
-            # What comes out from behind the mask is not new; it was just never seen.
+            # Mark masked pixels as missing, or background that emerges from the mask would look
+            # new.
             features[0, : image.shape[0], : image.shape[1]][self._hidden] = np.nan
         history.add(features)
         if self.architecture.has_verifier:

@@ -1,4 +1,4 @@
-"""From the two stages' logits to one calibrated verdict on each candidate."""
+"""Combines the proposer's and the verifier's logits into one calibrated score per candidate."""
 
 import math
 from typing import NamedTuple
@@ -8,27 +8,32 @@ import numpy as np
 from irst_ros.arrays import Array
 from irst_ros.tracking.measurements import TARGET
 
-# The weights of the verifier's and the proposer's logits, and a bias, as chosen on validation.
+# For each cue: the weights of the verifier's and the proposer's logits, and a bias. They were
+# chosen on the validation set.
 MOVING = 1.0, 0.2, -0.5
 AIRBORNE = 0.45, 0.9, 0.5
 MIN_PROPOSED, COLD_MOVING, COLD_AT_REST = -3.0, -0.75, -2.0
 COLD_PRIOR = 2.0
-"""Cold targets are rare. With what the networks have learnt of that, it costs them this much."""
+"""The total penalty of a cold target in log-odds, including what the networks have learned."""
 EDGE_PIXELS, AT_EDGE = 12.0, -1.5
-"""This near the frame's edge, a roof that comes into view can look as if it moved."""
+"""Near the frame's edge, background that comes into view can look like a moving target."""
 PROPOSED_PIXELS, PROPOSER_PENALTY = (3, 6, 30, 50), 1.5
-"""The proposer misses faint points, and sees only parts of a wide object. Between these sizes it is
-reliable, so its doubt that something moves counts this much more."""
+"""The proposer is reliable between the two middle sizes, so its low logits count more there.
+
+It misses smaller faint points, and sees only parts of a larger object.
+"""
 CODEC_LEVELS, CLEAR_LEVELS = 10.5, 64.0
-"""In 8-bit video, specks of the first contrast come from the codec, insects and dust. Nine in ten
-of the training footage's targets exceed the second."""
+"""Contrasts in 8-bit grey levels. Compression artefacts, insects and dust reach the first.
+
+90% of the targets in the training footage exceed the second.
+"""
 
 
 class ScoredCandidates(NamedTuple):
     rows: Array
-    """x, y, width, height, sign, and the log-odds of a target or of an object of a class."""
+    """Candidate rows, whose `LOGIT` is the log-odds of a target or of an object of a class."""
     cues: Array
-    """(N, 2): the log-odds that it moves against the scenery, and that it looks like a flyer."""
+    """(N, 2): the log-odds of moving relative to the background, and of looking airborne."""
     kinds: list[str]
 
     @classmethod
@@ -52,7 +57,7 @@ class ScoredCandidates(NamedTuple):
 def fuse(
     boxes: Array, signs: Array, outputs: Array, proposed: Array, shape: tuple[int, ...]
 ) -> ScoredCandidates:
-    """`outputs` are the verifier's logits of moving and of a flyer. `proposed` has one logit."""
+    """`outputs` are the verifier's two logits, moving and airborne. `proposed` is the proposer's."""
     size, target, is_cold = boxes[:, 2:].max(1), proposed.clip(MIN_PROPOSED, None), signs < 0
     penalty = (
         PROPOSER_PENALTY * np.interp(size, PROPOSED_PIXELS, (0, 1, 1, 0)) * target.clip(None, 0)
@@ -68,9 +73,10 @@ def fuse(
 
 
 def penalise_low_contrast(log_odds: float, moving: float, levels: float) -> float:
-    """The log-odds for an object of that contrast in an 8-bit picture.
+    """Lowers the log-odds of an object with a contrast of few grey `levels` in an 8-bit image.
 
-    The networks judge contrast against the noise, and a codec leaves none on a plain sky.
+    The networks compare contrast with the noise, but a video codec removes the noise from clear
+    sky.
     """
     levels = max(levels, 0.5)
     at_rest = log_odds + 1.5 * min(math.log(levels / CLEAR_LEVELS), 0)

@@ -10,7 +10,7 @@ CLASS_GRAPH = BUNDLED.with_name("class-network.onnx")
 
 
 def network_file(architecture: Architecture, refine_alignment: bool) -> Path:
-    """Where the graph of the network over the whole frame lies, if it is bundled."""
+    """The path of the full-frame network's graph. It exists only for a bundled architecture."""
     if not architecture.geometric:
         return _file("paper", architecture)
     name = "proposer" if architecture.has_verifier else "one-stage"
@@ -25,7 +25,7 @@ def verifier_file(architecture: Architecture) -> Path:
 def network_model(
     weights: DetectorWeights, refine_alignment: bool = False, fixed: tuple[int, int] | None = None
 ) -> bytes:
-    """For frames of the `fixed` height and width, or of any."""
+    """The model for frames of the `fixed` height and width, or else of any size."""
     architecture = weights.architecture
     if (file := network_file(architecture, refine_alignment)).exists():
         graph = file.read_bytes()
@@ -36,7 +36,7 @@ def network_model(
 
 
 def verifier_model(weights: DetectorWeights) -> bytes:
-    """For any number of crops."""
+    """The model for any number of crops."""
     architecture = weights.architecture
     if (file := verifier_file(architecture)).exists():
         graph = file.read_bytes()
@@ -46,7 +46,7 @@ def verifier_model(weights: DetectorWeights) -> bytes:
 
 
 def class_model(weights: DetectorWeights, name: str) -> bytes:
-    """For frames of any size."""
+    """The model for frames of any size."""
     return with_weights(CLASS_GRAPH.read_bytes(), weights, class_part(name))
 
 

@@ -15,7 +15,8 @@ MAX_LOG_SIZE = 5.2
 @dataclass(frozen=True)
 class Heatmap:
     cells: Any
-    """(channels, rows, columns), as `prediction_head` describes them. A tensor on a GPU."""
+    """(channels, rows, columns), as `prediction_head` describes. With a GPU, it is a torch tensor.
+    """
     stride: int
     shape: tuple[int, ...]
     """The frame's height and width."""
@@ -45,7 +46,7 @@ class Heatmap:
         return np.column_stack([x, y, *sizes, sign, logit])
 
     def logits_at(self, points: Array) -> Array:
-        """The best of the four cells around each point."""
+        """For each point, the highest logit of the four cells around it."""
         last = np.array(self.cells.shape[:0:-1]) - 1
         corners = (points[:, None] + 0.5) / self.stride + AROUND
         columns, rows = corners.astype(int).clip(0, last).T

@@ -1,4 +1,4 @@
-"""The ring buffer of older frames' features, and the choice of references from it."""
+"""A buffer of earlier frames' features, and the selection of reference frames from it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,9 +18,10 @@ from irst_ros.settings import DetectorSettings
 
 KEYFRAMES = 6
 MIN_GAP = 1 / 45
-"""In seconds. A faster camera's frames add too little to be worth their memory."""
+"""The minimum time between stored frames, in seconds. Closer frames add little information."""
 SLACK = 0.005
-# A frame is of use while the picture's centre has moved less than this share of its side.
+# A frame is a usable reference while the image centre has moved by less than this fraction of the
+# image size.
 MAX_SHIFT = 0.4
 
 
@@ -53,7 +54,7 @@ class History:
         self._sampling, self._local_motion = settings.sampling, LocalMotion()
         self._architecture, self._shape = architecture, shape
         self.velocity: Array | None = None
-        """Of the scenery in each coarse pixel, against the global motion, in pixels a second."""
+        """The residual flow at each coarse pixel after global alignment, in pixels per second."""
         self._entries: list[_Entry] = []
         self._to_entries = np.empty((0, 3, 3))
         self._time, self._aligned_since, self._next_keyframe = 0.0, 0.0, 0.0
@@ -62,7 +63,7 @@ class History:
         return len(self._entries)
 
     def advance(self, picture: Picture, motion: Motion, seconds: float) -> list[Reference]:
-        """Move on to a new frame, and choose its references. `add` must follow."""
+        """Advances to a new frame, and returns its references. Call `add` afterwards."""
         architecture, entries = self._architecture, self._entries
         self._time += seconds
         self._newest = _Entry(self._time, to_bytes(shrunk(picture.conditioned)))
@@ -120,7 +121,7 @@ class History:
         ]
 
     def _reference(self, index: list[int]) -> Reference:
-        """Of the one entry in the list, or of none."""
+        """`index` holds one entry's index, or is empty for a missing reference."""
         if not index:
             return Reference(None, np.eye(3))
         return Reference(self._entries[index[0]].features, self._to_entries[index[0]])

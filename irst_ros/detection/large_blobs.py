@@ -1,4 +1,4 @@
-"""Candidates that are too wide for the proposer, which sees only their outline."""
+"""Candidates that are too large for the proposer, which sees only their outline."""
 
 import cv2
 import numpy as np
@@ -13,9 +13,9 @@ NEIGHBOURS = np.ones((5, 5), np.uint8)
 
 
 def large_candidates(coarse: Array, count: int) -> Array:
-    """Rows of x, y, width, height and sign: the roundest, strongest blobs of each size.
+    """Rows of x, y, width, height and sign: the strongest round blobs of each size.
 
-    The Hessian's determinant is small along a roof or a horizon, however strong that is.
+    The blob measure is the Hessian's determinant, which is small along edges such as a horizon.
     """
     rows, cell = [np.empty((0, 5))], COARSE
     picture: Array = coarse - np.float32(cv2.mean(coarse)[0])
@@ -26,7 +26,7 @@ def large_candidates(coarse: Array, count: int) -> Array:
         smooth = cv2.GaussianBlur(picture, (7, 7), SIGMA)
         xx, yy = (cv2.Sobel(smooth, -1, 2 - k, k, ksize=1) for k in (0, 2))
         blobness = xx * yy - (cv2.Sobel(smooth, -1, 1, 1) / 4) ** 2
-        blobness[[0, -1]] = blobness[:, [0, -1]] = 0  # the mirrored border makes blobs of edges
+        blobness[[0, -1]] = blobness[:, [0, -1]] = 0  # the mirrored border turns edges into blobs
         y, x = np.nonzero((blobness >= cv2.dilate(blobness, NEIGHBOURS)) & (blobness > 0))
         best = np.argsort(-blobness[y, x])[:count]
         y, x = y[best], x[best]

@@ -1,4 +1,4 @@
-"""The older frames that the networks compare the newest one with, and their alignment."""
+"""Reference frames: the earlier frames that the networks compare with the newest one."""
 
 import functools
 from typing import Any, NamedTuple, TypeVar
@@ -19,11 +19,11 @@ Item = TypeVar("Item")
 
 class Reference(NamedTuple):
     features: Any
-    """As the engine cached them; None where there is no such frame yet."""
+    """The engine's cached features, or None if there is no such frame yet."""
     to_source: Array
     """The homography from the newest frame's pixels to this frame's."""
     flow: Array | None = None
-    """A coarse field of further steps, taken before the homography."""
+    """A coarse optical flow field, applied before the homography."""
 
 
 def in_order(
@@ -42,12 +42,12 @@ def in_order(
 
 
 def align(source: Array, to_source: Array, flow: Array | None, out: Array) -> None:
-    """Warp a plane on to the newest frame. What it never saw becomes NaN."""
+    """Warps a plane onto the newest frame. Pixels outside the source become NaN."""
     size, unseen = out.shape[::-1], (np.nan,)
     if flow is not None:
         rows, columns = (COARSE * side for side in flow.shape[:2])
         places = cv2.perspectiveTransform(flow + _coarse_pixels(flow.shape[:2]), to_source)
-        # One more cell all round, so that enlarging it does not flatten the border.
+        # Extrapolate beyond the border, so that upsampling does not flatten the field there.
         places = np.pad(places, ((1, 3), (1, 3), (0, 0)), "reflect", reflect_type="odd")
         places = cv2.resize(places, (columns + 4 * COARSE, rows + 4 * COARSE))
         places = places[COARSE : COARSE + size[1], COARSE : COARSE + size[0]]

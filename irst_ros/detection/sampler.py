@@ -10,7 +10,7 @@ BINS = 32
 
 
 def mutual_information(first: Array, second: Array) -> float:
-    """Eq. 1, in nats, between two 8-bit pictures."""
+    """Eq. 1, in nats, between two 8-bit images."""
     joint = cv2.calcHist([first, second], [0, 1], None, [BINS, BINS], [0, 256, 0, 256])
     joint = joint / first.size
     return _entropy(joint.sum(0)) + _entropy(joint.sum(1)) - _entropy(joint)
@@ -22,16 +22,16 @@ def sample_frames(
     rng: np.random.Generator | None = None,
     method: Sampling = "adaptive",
 ) -> list[int]:
-    """Choose `count` frames of a window, oldest first; the last is always the newest frame.
+    """Chooses `count` frames of a window, oldest first. The last is always the newest frame.
 
-    `information[t]` is the mutual information of frames t and t + 1. Each earlier pick is the
-    middle of its share of the motion, or with `rng` a random place in that share.
+    `information[t]` is the mutual information of frames t and t + 1. The cumulative motion is split
+    into equal segments. Each pick is the middle of its segment, or with `rng` a random point in it.
     """
     newest = len(information)
     if newest == 0:
         return [0] * count
     if method == "random":
-        # Seeded by the window, so that runs repeat.
+        # Seeded by the window, so that results are reproducible.
         rng = rng or np.random.default_rng(list(information.tobytes()))
         return [*sorted(rng.choice(newest, count - 1, newest < count - 1).tolist()), newest]
     if method == "uniform":

@@ -1,4 +1,4 @@
-"""Objects that are known by their appearance, so that they are found at rest too."""
+"""Runs the class networks, which find objects by appearance and so need no motion."""
 
 from collections.abc import Sequence
 
@@ -15,15 +15,18 @@ from irst_ros.imaging.geometry import enlargement, transform
 from irst_ros.imaging.motion import Motion
 
 EVERY = 5
-"""The class networks see one frame in this many. In the others, their objects are followed."""
+"""The class networks run on one frame in this many. Optical flow tracks the objects between."""
 MIN_LOGIT, MAX_CELLS = -1.0, 1500
 NMS_PIXELS, NMS_SIZES = 1.0, 0.25
 GAIN, BIAS = 4.0, -0.15
-"""From a class network's logit, which its focal loss shrinks, to log-odds. Chosen on validation."""
+"""They convert a class network's logit, which the focal loss compresses, to log-odds.
+
+They were chosen on the validation set.
+"""
 LIKELY = -1.5
-"""From these log-odds, a moving target at the same place takes the object's class."""
+"""Above these log-odds, a moving target at the same position gets the object's class."""
 MAX_STEP = 3.0
-"""In the thumbnail's pixels. Optical flow that strays further from the scene's motion is wrong."""
+"""In thumbnail pixels. Optical flow that differs more from the camera motion is rejected."""
 
 
 class StillObjects:
@@ -48,7 +51,8 @@ class StillObjects:
     def _find(self, engine: Engine, picture: Picture) -> ScoredCandidates:
         median = float(np.median(picture.coarse_intensity[::4, ::4]))
         planes = padded(class_planes(picture.intensity, picture.conditioned, median, picture.level))
-        # A false alarm seldom holds in the mirror image too, so its track gathers less evidence.
+        # Mirror every second input. A false alarm seldom appears in both, so its track scores
+        # lower.
         self._is_mirrored = not self._is_mirrored
         planes = np.ascontiguousarray(planes[..., ::-1]) if self._is_mirrored else planes
         heatmaps = (
@@ -70,7 +74,7 @@ class StillObjects:
 
 
 def _followed(points: Array, previous: Picture, picture: Picture, motion: Motion) -> Array:
-    """By optical flow, since a person may walk."""
+    """Moves the points by optical flow, because a person may walk."""
     enlarge = enlargement(picture.shrink)
     shrink = np.linalg.inv(enlarge)
     before = transform(shrink, points).astype(np.float32)
@@ -89,13 +93,17 @@ def _followed(points: Array, previous: Picture, picture: Picture, motion: Motion
 
 
 def merged(targets: ScoredCandidates, objects: ScoredCandidates) -> ScoredCandidates:
-    """One verdict for each thing. A walker keeps the class's box and the better log-odds."""
+    """Merges moving targets and class objects, so that each real object has one row.
+
+    A walking person keeps the class network's box and the higher of the two log-odds.
+    """
     if not len(objects.rows):
         return targets
     moving, still = targets.rows[:, None], objects.rows.copy()
     reach = still[:, SIZE] / 2 + moving[..., SIZE] / 4 + 2
     distance = (np.abs(moving[..., XY] - still[:, XY]) / reach).max(2)
-    distance[moving[..., SIZE].max(2) > 3 * still[:, SIZE].max(1)] = np.inf  # it is only a part
+    # Only a part of the target.
+    distance[moving[..., SIZE].max(2) > 3 * still[:, SIZE].max(1)] = np.inf
     wins = (still[:, LOGIT] > LIKELY) | (still[:, LOGIT] > moving[..., LOGIT])
     nearest = np.where(wins, distance, np.inf).argmin(1)
     is_merged = (wins & (distance < 1)).any(1)

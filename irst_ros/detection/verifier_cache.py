@@ -1,4 +1,4 @@
-"""The verifier's recent answers, so that a clear case is not verified again in every frame."""
+"""Caches the verifier's outputs, so that a clear case is not verified in every frame."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from irst_ros.imaging.geometry import transform
 
 HOLD_SECONDS = 0.25
 CLEAR_CLUTTER, CLEAR_TARGET = -2.0, 2.0
-"""Log-odds. An answer between them is never reused."""
+"""An output between these log-odds is never reused."""
 LOGIT_CHANGE, SIZE_RATIO = 1.2, 1.35
 """A candidate whose proposer logit or size has changed by more is verified again."""
 
@@ -27,7 +27,7 @@ class VerifierCache:
         self._ages = self._ages + seconds
 
     def look_up(self, candidates: Array, is_urgent: Array) -> Array:
-        """Each candidate's entry, or -1 where the verifier must be asked."""
+        """Each candidate's entry, or -1 if the verifier must run on it."""
         entries, old = np.full(len(candidates), -1), self._candidates
         if not len(old):
             return entries
@@ -42,7 +42,7 @@ class VerifierCache:
         )
         found = np.flatnonzero(is_same.any(1) & ~is_urgent)
         entries[found] = np.where(is_same, distance, np.inf)[found].argmin(1)
-        # A few targets are always verified, the longest unverified first. Others fill the batch.
+        # Always verify a few cached targets again, oldest first. Other entries fill up the batch.
         is_target = self._log_odds[entries[found]] > 0
         order = np.lexsort((-self._ages[entries[found]], ~is_target))
         count = int(is_target.sum().clip(1, BATCH))
@@ -56,7 +56,8 @@ class VerifierCache:
     def keep(self, candidates: Array, entries: Array, outputs: Array, log_odds: Array) -> None:
         """Replace the entries by this frame's clear cases."""
         kept, ages, is_old = candidates.copy(), np.zeros(len(candidates)), entries >= 0
-        kept[is_old, 2:] = self._candidates[entries[is_old], 2:]  # or small changes would add up
+        # Otherwise small changes would accumulate.
+        kept[is_old, 2:] = self._candidates[entries[is_old], 2:]
         ages[is_old] = self._ages[entries[is_old]]
         is_clear = (log_odds < CLEAR_CLUTTER) | (log_odds > CLEAR_TARGET)
         self._candidates, self._outputs = kept[is_clear], outputs[is_clear]

@@ -24,7 +24,7 @@ class Timing:
 def time_frames(
     pipeline: Pipeline, frames: Sequence[Frame], rounds: int, peer: Callable[[], float] = float
 ) -> Timing:
-    """`peer` gives its seconds for a frame. They take turns, so a noisy spell hits them alike."""
+    """`peer` returns its time for one frame. The two alternate, so machine load affects both."""
     pipeline.process(frames[0].image, frames[0].stamp)  # this sets the engine up
     means = []
     for _ in range(rounds):
@@ -34,7 +34,7 @@ def time_frames(
             start = time.perf_counter()
             result = pipeline.process(frame.image, frame.stamp, frame.camera, frame.pose)
             rows.append((time.perf_counter() - start, peer(), len(result.detections)))
-            # A repeated frame, or one with little history, is less work and would flatter us.
+            # Leave out repeated and warm-up frames, which take less time.
             if result.scan is not None and result.status == Status.RUNNING:
                 full.append(rows[-1])
         counted = full or rows

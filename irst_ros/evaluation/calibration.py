@@ -44,7 +44,7 @@ class DefectSurvey:
         self._frames += 1
 
     def result(self) -> tuple[int, str]:
-        """How many there are, and the setting `input.defects`."""
+        """The number of defects, and the value for `input.defects`."""
         assert self._front_end is not None
         pixels = sorted(pixel for pixel, votes in self._votes.items() if 3 * votes > self._frames)
         rows, columns = np.divmod(np.array(pixels, int), self._front_end.shape[1])
@@ -77,9 +77,9 @@ class FalseTracks:
         return poisson_upper_limit(self.counts[threshold]) * 3600 / self.seconds
 
     def choose(self, wanted_per_hour: float, usual: float) -> tuple[float, bool]:
-        """A threshold, and whether the footage shows that it meets the wanted rate.
+        """Returns a threshold, and whether the footage proves that it meets the wanted rate.
 
-        If none meets it, it is the one with the fewest tracks, but never below `usual`.
+        If none meets it, the result is the threshold with the fewest tracks, but not below `usual`.
         """
         for threshold in self.counts:
             higher = (other for other in self.counts if other >= threshold)

@@ -1,4 +1,4 @@
-"""The report's charts and pictures, as data URIs. No user's text goes into them."""
+"""The report's charts and images, as data URIs. No user's text goes into them."""
 
 import base64
 import io
@@ -44,7 +44,7 @@ def recall_by_scr(bins: list[Metrics], title: str) -> str:
 
 
 def timeline(frames: Sequence[FrameRow]) -> list[list[tuple[int, int]]]:
-    """For hits, misses and false alarms: the start and length of each run of columns with any."""
+    """For hits, misses and false alarms: the start and length of each run of non-empty columns."""
     counts = np.array([(f.hits, f.misses, f.false_alarms) for f in frames]).reshape(-1, 3)
     starts = np.arange(TIMELINE_COLUMNS) * len(frames) // TIMELINE_COLUMNS
     rows = np.add.reduceat(counts, starts).T > 0 if frames else np.zeros((3, 0), bool)

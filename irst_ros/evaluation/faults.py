@@ -1,4 +1,4 @@
-"""Makes good 8-bit footage look as real cameras deliver it, to measure what that costs."""
+"""Adds real cameras' formats and faults to clean 8-bit footage, to measure their effect."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from irst_ros.io.frame import Frame
 from irst_ros.settings import InputSettings
 
 Alter = Callable[[Array, int], Array]
-"""Takes a float grey picture and its position in the sequence."""
+"""Takes a float grey image and its position in the sequence."""
 SHUTTER_PERIOD, SHUTTER_START, SHUTTER_FRAMES = 150, 70, 15
 
 
@@ -70,7 +70,7 @@ def _defective(lit_share: float) -> Alter:
 
 
 def _burning(frames: Iterator[Frame]) -> Iterator[Frame]:
-    """A fire that stays on the ground. When it leaves the picture, another starts."""
+    """A fire that stays on the ground. When it leaves the image, another starts."""
     rng, estimator, place = np.random.default_rng(0), MotionEstimator(), np.full((1, 2), -1e3)
     for frame in frames:
         grey = frame.image

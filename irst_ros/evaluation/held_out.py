@@ -36,7 +36,7 @@ def score_weights(
     settings: Settings,
     progress: ProgressHook = no_progress,
 ) -> dict[str, Metrics]:
-    """For all labels, and for each class. A class counts even if the weights do not have it."""
+    """Metrics for all labels, and for each class, even if the weights do not have that class."""
     known = [name for name in read_detector(weights).architecture.classes if name in classes]
     settings = settings.updated({"detector.weights": weights, "detector.still_targets": known})
     outcomes: dict[str, list[Outcome]] = {name: [] for name in (ALL, *classes)}

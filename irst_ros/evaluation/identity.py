@@ -39,7 +39,7 @@ def count(outcome: Outcome) -> Partial | None:
 
 
 def pooled(partials: Sequence[Partial | None]) -> dict[str, float | None]:
-    """Defined only where every sequence has ids, and there is something to score."""
+    """HOTA and IDF1 over all sequences. None unless every sequence has ids and there are labels."""
     if not partials or None in partials:
         return {"hota": None, "idf1": None}
     hota, identity = (

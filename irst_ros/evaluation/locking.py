@@ -1,4 +1,4 @@
-"""Scores a lock: one track against the one target that it was put on."""
+"""Scores a lock: one track against the one target that it was locked on."""
 
 import itertools
 import math
@@ -13,7 +13,7 @@ from irst_ros.tracking.tracks import Detection
 
 
 def first_target(labels: Labels) -> Labels:
-    """The first label's target alone. Without ids, it is the nearest label in each next frame."""
+    """The labels of the first target only. Without ids, it follows the nearest label in each frame."""
     if not labels:
         raise InputError("there is no label to lock on")
     target, last = Labels(), labels[min(labels)][0]

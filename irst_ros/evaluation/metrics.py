@@ -1,4 +1,4 @@
-"""The figures of one or more sequences. Rates are fractions; None means not defined there."""
+"""The metrics of one or more sequences. Rates are fractions, and None means undefined."""
 
 import bisect
 import itertools
@@ -19,7 +19,7 @@ SCORE_EDGES = tuple(k / 10 for k in range(11))
 
 
 class Curve(NamedTuple):
-    """At each score that occurs, from the highest down."""
+    """Precision and recall at each score that occurs, from the highest down."""
 
     thresholds: Array
     precision: Array

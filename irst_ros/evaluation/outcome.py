@@ -56,7 +56,7 @@ class Overlap(NamedTuple):
 
 
 class ErrorExample(NamedTuple):
-    """A picture of an error."""
+    """An image of an error."""
 
     severity: float
     """A false alarm's score, or a missed target's local signal-to-clutter ratio."""
@@ -80,7 +80,7 @@ class Outcome:
 
     @property
     def seconds(self) -> float:
-        """The last frame lasts for the usual interval."""
+        """The duration. The last frame counts for one usual frame interval."""
         return self.frames[-1].seconds + self._timeline.usual_interval if self.frames else 0.0
 
     def add(
@@ -131,7 +131,7 @@ def _keep_example(
     at: Label | Detection,
     grey: Array | None,
 ) -> None:
-    """Keeps the worst few, and one for each key, so that one long error does not fill the page."""
+    """Keeps the worst few examples, one per key, so that one long error does not fill the page."""
     if grey is None or (key in worst and worst[key].severity >= severity):
         return
     side = min(max(EXAMPLE_SIDE, round(2 * max(at.width, at.height)) | 1), 255)

@@ -1,4 +1,4 @@
-"""Works through many sequences side by side, on this machine's cores or on a Ray cluster."""
+"""Processes sequences in parallel, on this machine's cores or on a Ray cluster."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +28,7 @@ def attempt(
 def attempt_all(
     work: Work[Output], settings: Settings, paths: Sequence[Path], jobs: int, ray_address: str = ""
 ) -> Iterator[Output | InputError]:
-    """In the order of `paths`. A sequence that cannot be used gives its error."""
+    """Yields each sequence's output, or its error, in the order of `paths`."""
     if not settings.detector.threads:
         settings = settings.updated({"detector.threads": 1})
     # Workers elsewhere have another working directory.
@@ -49,7 +49,7 @@ def _in_worker(work: Work[Output], settings: Settings, path: Path) -> Output | I
 
 
 def _connect(address: str) -> None:
-    """Never starts a cluster: Ray's head process asks cloud providers' hosts where it runs."""
+    """It never starts a cluster, because Ray's head process contacts cloud providers' hosts."""
     if address == "local":
         raise InputError("--ray needs a running cluster: `auto`, or its HOST:PORT")
     import ray

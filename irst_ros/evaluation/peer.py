@@ -12,7 +12,7 @@ from irst_ros.models.graphs import with_shapes
 from irst_ros.models.runtimes import Runtime
 
 STRIDE = 32
-"""Free sides are rounded up to a multiple of this, which most networks need."""
+"""A dynamic image size is rounded up to a multiple of this, as most networks need."""
 MAX_CHANNELS = 4
 
 
@@ -33,7 +33,7 @@ class Peer:
                 inputs[port.name] = random.random(shapes[port.name]).astype(dtype)
             self._run = runtime.bind(with_shapes(model.SerializeToString(), shapes), inputs)
             self._run()
-        except Exception as error:  # protobuf's and ONNX Runtime's have no narrower base
+        except Exception as error:  # protobuf and ONNX Runtime have no common error class
             raise InputError(f"{path}: cannot run this network: {error}") from error
         height, width = (images[0][axis] for axis in _picture_axes(images[0]))
         batch = images[0][0] if len(images[0]) > 3 else 1
@@ -41,7 +41,7 @@ class Peer:
         self.runs_per_frame = shape[0] * shape[1] / (batch * height * width)
 
     def seconds(self) -> float:
-        """For one frame. A small network runs several times in a row, as it would on tiles."""
+        """The time for one frame. A small network runs several times, as it would on tiles."""
         runs, start = math.ceil(self.runs_per_frame), time.perf_counter()
         for _ in range(runs):
             self._run()
@@ -49,7 +49,7 @@ class Peer:
 
 
 def _sized(port: onnx.ValueInfoProto, frame: tuple[int, ...]) -> tuple[int, ...]:
-    """Free sides become the frame's, and other free axes 1."""
+    """The input's shape, with the frame's size for dynamic image axes and 1 for other dynamic axes."""
     sizes = tuple(max(axis.dim_value, 0) for axis in port.type.tensor_type.shape.dim)
     padded = (-(-side // STRIDE) * STRIDE for side in frame)
     sides = dict(zip(_picture_axes(sizes), padded, strict=False)) if len(sizes) > 2 else {}

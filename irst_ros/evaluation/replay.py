@@ -29,7 +29,7 @@ def record(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[Recorded]:
 
 
 def replay(tracker: Tracker, recording: Iterable[Recorded]) -> Iterator[list[Detection]]:
-    """In the cropped picture's pixels."""
+    """Yields each frame's detections, in pixels of the cropped image."""
     found: list[Detection] = []
     for _, _, scan in recording:
         if scan is not None:

@@ -41,7 +41,7 @@ class Score:
 
 
 def distances(detections: Sequence[Detection], labels: Sequence[Label], radius: float) -> Array:
-    """(detections, labels), scaled so that 1 is `radius` from a point, or a grown box's edge."""
+    """(detections, labels). 1 is `radius` from a point label, or the edge of an enlarged box."""
     found = np.array([(d.x, d.y) for d in detections]).reshape(-1, 1, 2)
     truth = np.array([(t.x, t.y, t.width, t.height) for t in labels]).reshape(-1, 4)
     offset = np.abs(found - truth[:, :2])
@@ -50,10 +50,10 @@ def distances(detections: Sequence[Detection], labels: Sequence[Label], radius: 
 
 
 def match(detections: Sequence[Detection], apart: Array) -> dict[int, int]:
-    """Each hit's label, by the detection's index.
+    """Maps each hit's detection index to its label index.
 
-    Of the largest matchings it takes the one with the best scores, so that the hits above any
-    threshold are as many as they could be; and of those, the nearest.
+    Among the largest matchings it prefers higher scores, so that any threshold keeps as many hits
+    as possible. Among those it prefers shorter distances.
     """
     rank = np.unique([d.score for d in detections], return_inverse=True)[1][:, None]
     gains = np.where(apart <= 1, 1 + rank - apart / (len(detections) + 1), 0)
@@ -67,7 +67,7 @@ def counted(
     ignored: Sequence[Label],
     radius: float = RADIUS,
 ) -> Sequence[Detection]:
-    """Without the detections that hit no label and lie in a box to ignore."""
+    """The detections to score: all except the unmatched ones inside an ignore box."""
     if not ignored:
         return detections
     hits = match(detections, distances(detections, labels, radius))

@@ -1,4 +1,4 @@
-"""Scores stills, each through a short synthetic flight, since the pipeline needs a sequence."""
+"""Scores stills, each through a short synthetic flight, because the pipeline needs a sequence."""
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
@@ -24,7 +24,7 @@ FRAMES, NOISE = 15, 1.5
 def detections_in_stills(
     pipeline: Pipeline, stills: Iterable[Frame]
 ) -> Iterator[tuple[Frame, list[Detection]]]:
-    """Each still moves 1 px a frame to its true position. The last frame gives the detections."""
+    """Each still moves 1 px per frame to its true position. The last frame gives the detections."""
     rng = np.random.default_rng(0)
     for position, still in enumerate(stills):
         grey = to_intensity(still.image)
@@ -34,13 +34,13 @@ def detections_in_stills(
             view = warp(grey, shift, grey.shape, borderMode=cv2.BORDER_REFLECT)
             noise = NOISE * rng.standard_normal(view.shape, np.float32)
             result = pipeline.process(view + noise, k / DEFAULT_FPS)
-        # Without ids, no figure about tracks is given.
+        # Drop the ids, so that no tracking metrics are computed.
         found = [replace(detection, track_id=0) for detection in result.detections]
         yield replace(still, stamp=position * FRAMES / DEFAULT_FPS), found
 
 
 def labels_to_score(labels: Labels, classes: Collection[str]) -> Labels:
-    """The plain targets and these classes; the others are background. With no class, all."""
+    """Keeps the plain targets and these classes, or all labels if no class is given."""
     kept, kinds = Labels(), labels.classes()
     kept.ignored = {number: list(boxes) for number, boxes in labels.ignored.items()}
     if kinds and not any(kind in classes or is_plain(kind) for kind in kinds):

@@ -38,7 +38,7 @@ def mpcm(image: Array) -> Array:
 
 
 def detect(saliency: Saliency, image: Array) -> list[Detection]:
-    """The highest peaks, scored in deviations of the map, as its usual adaptive threshold is."""
+    """The highest peaks, scored in standard deviations of the saliency map."""
     values = saliency(to_intensity(image))
     rows, columns = np.nonzero(values == cv2.dilate(values, np.ones((9, 9), np.uint8)))
     scores = (values[rows, columns] - values.mean()) / (values.std() + 1e-9)

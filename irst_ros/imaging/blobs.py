@@ -23,7 +23,7 @@ def tighten(picture: Array, box: Box, sign: int = 1) -> Box:
     patch = cv2.GaussianBlur(sign * patch, (3, 3), 0.6)
     rim = np.sort(border_of(patch))
     patch -= rim[len(rim) // 2]
-    # Clutter reaches in from the box's edge; the target is near its middle.
+    # Weight the centre, because clutter can enter the box at its edges.
     peak = divmod(int((patch * _hann(*patch.shape)).argmax()), patch.shape[1])
     if patch[peak] <= 0:
         return x, y, width / 2, height / 2
@@ -68,7 +68,7 @@ def signal_to_clutter(picture: Array, box: Box) -> float:
 
 
 def contrast_and_clutter(picture: Array, box: Box) -> tuple[float, float]:
-    """The object's peak against a ring 5 px outside its box, and that ring's deviation."""
+    """The peak contrast to a ring 5 px outside the box, and that ring's standard deviation."""
     x, y, width, height = box
     inner, _, _ = _cut(picture, box)
     outer, _, _ = _cut(picture, (x, y, width + 10, height + 10))
@@ -81,9 +81,9 @@ def contrast_and_clutter(picture: Array, box: Box) -> tuple[float, float]:
 
 
 def prominence(picture: Array, box: Box, sign: int, level: float) -> float:
-    """The object's contrast, in usual contrasts of spots of its size around it.
+    """The object's contrast, divided by the median contrast of spots of its size nearby.
 
-    Where video compression has left no noise, a share of the frame's clutter `level` stands in.
+    If video compression has removed the noise, a fraction of the clutter `level` is the divisor.
     """
     x, y, width, height = box
     sigma = max(min(width, height) / 4, 0.6)
@@ -96,7 +96,7 @@ def prominence(picture: Array, box: Box, sign: int, level: float) -> float:
 
 
 def global_signal_to_clutter(picture: Array, boxes: list[Box]) -> list[float]:
-    """The detector paper's Eq. 14: a box's mean less the picture's, in the picture's deviations."""
+    """The detector paper's Eq. 14: (box mean − image mean) / image standard deviation."""
     mean, deviation = (value.item() for value in cv2.meanStdDev(picture))
     patches = (_cut(picture, box)[0] for box in boxes)
     return [abs(float(p.mean()) - mean) / max(deviation, 1e-12) if p.size else 0.0 for p in patches]

@@ -1,17 +1,17 @@
-"""Brings any thermal frame to one scale, whatever its gain, offset and bit depth."""
+"""Conditioning: normalises a frame, so that gain, offset and bit depth do not matter."""
 
 import cv2
 import numpy as np
 
 from irst_ros.arrays import Array
 
-# Of a target wider than this, only the outline and the details remain.
+# A target wider than this keeps only its outline and fine details.
 BACKGROUND_WINDOW = 31
 COARSE = 4
 
 
 def high_pass(image: Array, visible: Array | None = None) -> Array:
-    """The image less its local mean. Pixels that are not `visible` give nothing and become 0."""
+    """The image minus its local mean. Pixels that are not `visible` are ignored, and become 0."""
     image = image.astype(np.float32, copy=False)
     window = (BACKGROUND_WINDOW, BACKGROUND_WINDOW)
     if visible is None:
@@ -24,7 +24,7 @@ def high_pass(image: Array, visible: Array | None = None) -> Array:
 
 def clutter_level(detail: Array, visible: Array | None = None) -> float:
     """The mean magnitude of a high-passed frame, capped so that a fire cannot dominate it."""
-    # An odd step, so that the sample does not lock on to a pattern in the columns.
+    # An odd step, so that the sample does not alias with a column pattern.
     step = int(np.sqrt(detail.size / 4096)) | 1
     magnitudes = np.abs(detail[::step, ::step]).ravel()
     if visible is not None and (seen := visible[::step, ::step].ravel()).any():
@@ -32,7 +32,7 @@ def clutter_level(detail: Array, visible: Array | None = None) -> float:
     ranks = [magnitudes.size * percent // 100 for percent in (85, 95)]
     high, higher = np.partition(magnitudes, ranks)[ranks]
     level = np.minimum(magnitudes, min(2.5 * high, higher)).mean()
-    # A rendered sky has no noise at all; then the strongest feature sets the scale.
+    # A synthetic sky may have no noise. The strongest feature then sets the scale.
     return max(float(level), cv2.norm(detail, cv2.NORM_INF) / 2000, 1e-6)
 
 
@@ -58,10 +58,10 @@ def thumbnail(conditioned: Array, longest_side: int = 400) -> tuple[Array, int]:
 
 
 def shrunk(image: Array, factor: int = COARSE) -> Array:
-    """The means of whole blocks of pixels."""
+    """Downsamples by averaging blocks of pixels."""
     rows, columns = (max(side // factor, 1) for side in image.shape)
     whole = image[: rows * factor, : columns * factor]
-    if factor == 4 and min(image.shape) >= 4:  # OpenCV halves twice in a third of the time
+    if factor == 4 and min(image.shape) >= 4:  # halving twice is three times as fast
         return shrunk(shrunk(whole, 2), 2)
     return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
 

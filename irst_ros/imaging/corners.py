@@ -1,4 +1,4 @@
-"""Chooses the points that camera motion is measured at: on scenery, and all over the picture."""
+"""Selects background corners, spread over the image, for estimating the camera's motion."""
 
 from typing import NamedTuple
 
@@ -10,14 +10,15 @@ from irst_ros.imaging.front_end import Picture
 
 CELLS = 72
 WINDOW = 7
-"""In the pixels of the half-size thumbnail, like the next."""
+"""In pixels of the half-size thumbnail, like `TEXTURE_WIDTH`."""
 TEXTURE_WIDTH = 21
 MIN_SLOPE = 25.0
 MIN_EVENNESS = 0.07
 SPOT_TO_TEXTURE = 0.15, 0.3
-"""How much of a corner survives a median filter: less than the first for a formation on the sky."""
+"""The fraction of a corner's strength that survives a median filter: for a spot, and for texture.
+"""
 TEXTURE_CONTRAST, TEXTURE_SHARE = 0.012, 0.03
-"""A share of the picture's range of intensity, and of its area."""
+"""Fractions of the image's intensity range, and of its area."""
 FIXED_RATE = 0.3
 
 
@@ -26,19 +27,20 @@ class Corners(NamedTuple):
     """(N, 2), in the thumbnail's pixels."""
     weights: Array
     has_texture: bool
-    """Without any, a picture that holds still may show nothing but the camera's own marks."""
+    """If false, zero motion may only mean that the corners are on text or sensor noise."""
 
 
 def choose_corners(picture: Picture, fixed: Array) -> Corners:
-    """The best point of each cell of a grid, so that a layer's votes follow its area.
+    """The best point in each grid cell, so that each layer gets votes in proportion to its area.
 
-    A point is good where texture fills its window evenly. A target is one steep spot in a calm
-    window, so a formation has little weight however bright it is.
+    A good point has even texture in its whole window. A target is a single spot in a smooth window,
+    so a formation gets little weight even if it is bright.
     """
     half = cv2.pyrDown(picture.thumbnail)
     sample = np.sort(picture.coarse_intensity[::3, ::3], None)
     contrast = float(sample[sample.size * 9 // 10] - sample[sample.size // 10])
-    # Conditioning lifts a bare sky's noise to the strength of scenery; its intensity tells.
+    # Conditioning amplifies the noise of clear sky until it looks like texture, so the threshold
+    # depends on the raw intensity.
     faintest = float(np.clip(2.5 * contrast / picture.level, MIN_SLOPE, 500))
     strength, without_spots = (
         4 * 255 * np.sqrt(cv2.cornerMinEigenVal(image, WINDOW).clip(0))
@@ -57,7 +59,8 @@ def choose_corners(picture: Picture, fixed: Array) -> Corners:
     row, column = np.divmod(np.arange(len(cells)), max(columns, 1))
     x, y = left + column * side + within % side, top + row * side + within // side
     kept = best > MIN_EVENNESS
-    floor = max(TEXTURE_CONTRAST * contrast, picture.level / 4)  # shrinking quarters the noise
+    # Downsampling divides the noise by 4.
+    floor = max(TEXTURE_CONTRAST * contrast, picture.level / 4)
     points = 2 * (np.column_stack([x, y])[kept] + 2).astype(np.float32)
     return Corners(points, best[kept] ** 2, _has_texture(picture.coarse_intensity, floor))
 
@@ -70,7 +73,7 @@ def _has_texture(intensity: Array, floor: float) -> bool:
 
 
 def learn_fixed(fixed: Array, before: Array, after: Array) -> None:
-    """Update a map of what is fixed to the sensor, from two thumbnails of a scene that moved."""
+    """Updates the map of what is fixed to the sensor, from two thumbnails of a moving scene."""
     before, after = cv2.pyrDown(before), cv2.pyrDown(after)
     slope = cv2.blur(_slope(after), (3, 3))
     change = cv2.blur(cv2.absdiff(before, after), (3, 3))

@@ -1,4 +1,4 @@
-"""Rows at a picture's top or bottom that hold a camera's data, or a black border, not the scene."""
+"""Finds rows of camera data or black border at the top and bottom of the image."""
 
 import cv2
 import numpy as np
@@ -6,22 +6,22 @@ import numpy as np
 from irst_ros.arrays import Array
 
 DEPTH = 8
-"""Video compression smears a data row over its block of so many rows."""
+"""Video compression smears a data row over a block of this many rows."""
 JUMP, SMEAR = 10.0, 3.0
-"""In units of the usual step from one row to the next."""
+"""Multiples of the typical difference between neighbouring rows."""
 MIN_JUMP = 0.05
-"""A share of the picture's range of intensity."""
+"""A fraction of the image's intensity range."""
 RATE = 0.1
 
 
 class DataRows:
-    """Learns them while running: along most of its length, such a row is unlike the next."""
+    """Such a row differs sharply from the next one along most of its length, in every frame."""
 
     def __init__(self) -> None:
         self._steps: Array | None = None
 
     def cover(self, intensity: Array) -> None:
-        """Replace them by the nearest row of the scene, in place."""
+        """Replaces those rows with the nearest row of the scene, in place."""
         if len(intensity) < 8 * DEPTH:
             return
         sides = intensity, intensity[::-1]

@@ -1,7 +1,7 @@
-"""Learns hot, dead and blinking pixels while running, and repairs them.
+"""Finds hot, dead and blinking pixels at run time, and repairs them.
 
-A defect is one pixel of the sensor. Light always spills into the neighbours, so a target that a
-gimbal holds still is wider than that, once the scene and the noise are averaged away.
+A defect is a single pixel. The optics always blur a real target into neighbouring pixels, so a
+target that a gimbal keeps centred is wider than a defect in the running mean.
 """
 
 import re
@@ -59,7 +59,7 @@ class DefectMap:
             intensity.put(self.pixels, repaired)
 
     def learn(self, detail: Array, level: float) -> None:
-        """Take the high-passed form of the frame that was just repaired."""
+        """Updates the statistics, from the high-passed version of the frame that was just repaired."""
         self._frames += 1
         samples, skipped = divmod(self._frames, SAMPLE_EVERY)
         if skipped:
@@ -73,7 +73,7 @@ class DefectMap:
             self._set(np.union1d(self._review(np.abs(self._mean)), self._review(self._change)))
 
     def _review(self, evidence: Array) -> Array:
-        """The pixels that stand alone in `evidence`, and known defects that still stand out."""
+        """The isolated peaks of `evidence`, and the known defects that still stand out."""
         prominence = (evidence - cv2.dilate(evidence, RING)).ravel()
         suspects = np.flatnonzero(prominence > PROMINENCE)
         patches = evidence.take(self._around(suspects))

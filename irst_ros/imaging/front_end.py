@@ -1,4 +1,4 @@
-"""From a camera's grey frame to what the detector and the tracker read."""
+"""Converts a camera's grey frame to the images that the detector and the tracker use."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +15,8 @@ from irst_ros.imaging.geometry import is_inside
 from irst_ros.imaging.image_files import read_image
 from irst_ros.settings import InputSettings
 
-# Frame sizes (height, width) that only arise when a camera packs data around its picture, with
-# the rows to cut from the top and the bottom. Telemetry can be set to either end, so both go.
+# Frame sizes (height, width) that occur only when a camera adds data rows, and the rows to crop at
+# the top and bottom. Telemetry can be at either end, so both ends are cropped.
 PACKED_LAYOUTS = {
     (514, 640): (2, 2),  # FLIR Boson 640
     (258, 320): (2, 2),  # FLIR Boson 320
@@ -27,26 +27,26 @@ PACKED_LAYOUTS = {
 
 @dataclass(frozen=True)
 class Picture:
-    """One frame's forms, all cropped."""
+    """The versions of one frame that later stages need. All are cropped."""
 
     intensity: Array
     coarse_intensity: Array
     conditioned: Array
     level: float
-    """The clutter level: the intensity that is one unit of the conditioned picture."""
+    """The clutter level: the intensity that is one unit of the conditioned image."""
     thumbnail: Array
     shrink: int
-    """How many times smaller the thumbnail is."""
+    """The thumbnail's downsampling factor."""
     is_flat: bool
     is_8_bit: bool
     visible: Array | None
-    """Where the mask lets the camera see."""
+    """True where `input.mask` does not hide the scene."""
     origin: Array
-    """The source pixel where the cropped picture begins."""
+    """The source pixel where the cropped image begins."""
     source_shape: tuple[int, ...]
 
     def shows(self, points: Array) -> Array:
-        """Which of these points (N, 2) are in the picture, and not behind the mask."""
+        """Which of these points (N, 2) are in the image, and not behind the mask."""
         shown = is_inside(points, self.conditioned.shape)
         if self.visible is not None:
             columns, rows = np.rint(points[shown]).astype(int).T
@@ -63,7 +63,7 @@ def read_mask(settings: InputSettings) -> Array | None:
 
 
 def crop_window(settings: InputSettings, shape: tuple[int, ...]) -> tuple[slice, slice]:
-    """The rows and columns of a frame that hold the picture."""
+    """The rows and columns of a frame that hold the image."""
     height, width = shape
     top, bottom = settings.crop_top, settings.crop_bottom
     if settings.crop_known_layouts and not (top or bottom):
@@ -94,7 +94,7 @@ class FrontEnd:
         self.defects = DefectMap(self.shape, parse_defects(settings.defects, shape) - self.origin)
 
     def __call__(self, frame: Array) -> Picture:
-        """`frame` is float32, and is used up."""
+        """`frame` must be float32, and may be modified."""
         intensity = np.ascontiguousarray(frame[self._window])
         sample = intensity[::31, ::31]
         is_8_bit = bool((sample == sample.round().clip(0, 255)).all())

@@ -13,7 +13,7 @@ def translation(x: float, y: float) -> Array:
 
 
 def enlargement(factor: int) -> Array:
-    """From the pixels of a picture that was shrunk by whole blocks to the full picture's."""
+    """The homography from a downsampled image's pixels to the full image's."""
     return translation((factor - 1) / 2, (factor - 1) / 2) @ np.diag([factor, factor, 1.0])
 
 
@@ -24,7 +24,7 @@ def transform(homography: Array, points: Array) -> Array:
 
 
 def transform_boxes(homography: Array, boxes: Array) -> Array:
-    """Map rows of x, y, width and height. A box turns as the ellipse inside it does."""
+    """Maps rows of x, y, width and height. A box rotates as its inscribed ellipse does."""
     sizes = np.sqrt(boxes[:, 2:] ** 2 @ homography[:2, :2].T ** 2)
     return np.hstack([transform(homography, boxes[:, :2]), sizes])
 

@@ -1,4 +1,4 @@
-"""Decodes PNG, JPEG, TIFF and the like, refusing oversized pictures before they are unpacked."""
+"""Decodes PNG, JPEG, TIFF and the like, refusing oversized images before they are unpacked."""
 
 import io
 import warnings

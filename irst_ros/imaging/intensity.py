@@ -1,4 +1,4 @@
-"""The one gate that every frame passes: from any array to a grey picture, or a clear error."""
+"""Validates any input array, and converts it to a grey image. Every frame passes through here."""
 
 import cv2
 import numpy as np
@@ -22,7 +22,7 @@ def check_size(width: int, height: int) -> None:
 
 
 def to_intensity(image: Array) -> Array:
-    """A float32 grey picture from grey, BGR or BGRA pixels of any numeric type, or a palette."""
+    """A float32 grey image from grey, BGR or BGRA pixels of any numeric type, or a palette."""
     if not isinstance(image, np.ndarray) or image.dtype.kind not in "uif":
         kind = image.dtype if isinstance(image, np.ndarray) else type(image).__name__
         raise InputError(f"a frame must be a NumPy array of numbers, not {kind}")
@@ -30,7 +30,7 @@ def to_intensity(image: Array) -> Array:
         raise InputError(f"a frame must be H×W, or H×W×C with 1, 3 or 4 channels: {image.shape}")
     check_size(image.shape[1], image.shape[0])
     has_gaps = image.dtype.kind == "f"
-    with np.errstate(over="ignore"):  # what float32 cannot hold becomes a gap
+    with np.errstate(over="ignore"):  # values beyond float32 become gaps
         pixels = image if image.dtype == np.uint8 else image.astype(np.float32, order="C")
     if image.shape[2:] in ((3,), (4,)):
         heat = heat_of(pixels) if pixels.dtype == np.uint8 else None
@@ -40,7 +40,7 @@ def to_intensity(image: Array) -> Array:
 
 
 def _fill_gaps(grey: Array) -> Array:
-    """Replace NaN and infinity by the mean of nearby pixels, so that a gap is no target."""
+    """Replaces NaN and infinity with the local mean, so that a gap is not detected as a target."""
     known = np.abs(grey) < 1e15  # some drivers mark a gap with the largest float
     if known.all():
         return grey

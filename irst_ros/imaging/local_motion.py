@@ -1,4 +1,4 @@
-"""The motion that one homography leaves over in a scene with depth."""
+"""Residual optical flow: the parallax that remains after alignment by one homography."""
 
 import cv2
 import numpy as np
@@ -14,12 +14,12 @@ _RING = np.pad(np.zeros((3, 3), np.uint8), 1, constant_values=1)
 
 
 def without_spots(coarse: Array) -> Array:
-    """On a bare sky, flow would follow a formation. Lines cross the ring, so they stay."""
+    """Removes isolated spots but not lines. On clear sky, the flow would follow a formation."""
     return cv2.min(cv2.max(coarse, cv2.erode(coarse, _RING)), cv2.dilate(coarse, _RING))
 
 
 def by_region(flow: Array) -> Array:
-    """(N, 2): the median in each cell of a grid. Each wide layer of a scene leads some cell."""
+    """(N, 2): the median flow in each grid cell. Each large layer of the scene dominates some cell."""
     rows, columns = REGIONS
     samples = cv2.resize(flow, (columns * 7, rows * 7), interpolation=cv2.INTER_NEAREST)
     cells = samples.reshape(rows, 7, columns, 7, 2).transpose(0, 2, 4, 1, 3).reshape(-1, 2, 49)
@@ -27,7 +27,7 @@ def by_region(flow: Array) -> Array:
 
 
 class LocalMotion:
-    """Dense flow on coarse pictures. Its patches span 32 px, so a small target seldom leads one."""
+    """Dense flow on coarse images. A patch spans 32 px, so a small target seldom dominates one."""
 
     def __init__(self) -> None:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
@@ -36,7 +36,7 @@ class LocalMotion:
         self._flow.setGradientDescentIterations(6)
 
     def __call__(self, current: Array, older: Array, to_older: Array) -> Array:
-        """For each coarse pixel, the step in full-size pixels to its place in the aligned frame."""
+        """For each coarse pixel, its displacement to the aligned older frame, in full-size pixels."""
         if min(current.shape) < MIN_SIDE:
             return np.zeros((*current.shape, 2), np.float32)
         to_coarse = np.linalg.inv(_ENLARGE) @ to_older @ _ENLARGE

@@ -1,4 +1,4 @@
-"""Camera motion from the pictures alone: where was this pixel then, and how sure is that?"""
+"""Estimates the camera's motion (ego-motion) from the images, with its uncertainty."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from irst_ros.imaging.geometry import centre_of, enlargement, transform, transla
 MIN_INLIERS = 6
 INLIER_PIXELS, STILL_PIXELS, MOVED_PIXELS = 0.7, 0.3, 3.0
 STILL_WEIGHT = 0.4
-"""Text, noise patterns and dirt vote for no motion too, so such a vote counts for less."""
+"""The weight of a corner that does not move. Text, fixed-pattern noise and dirt never move."""
 KEYFRAME_AGE, KEYFRAME_SHIFT = 40, 0.1
 CLEAR_QUALITY, SURE_QUALITY, MIN_QUALITY = 0.65, 0.45, 0.2
 _PAIRS = np.random.default_rng(0).random((2, 64))
@@ -26,17 +26,17 @@ class Motion:
     to_previous: Array
     """The homography from this frame's pixels to the previous frame's."""
     quality: float
-    """The weighted share of corners that agree with it."""
+    """The weighted fraction of corners that are inliers."""
     is_known: bool = True
-    """False where the picture has too little scenery to show how the camera moved."""
+    """False if the image has too little texture to show the camera's motion."""
     lost: bool = False
-    """The picture has scenery yet did not match, so older frames cannot be aligned."""
+    """True if the image has texture but did not match, so earlier frames cannot be aligned."""
     error: float = 0.3
-    """The deviation, in pixels, of a point that a known motion carries."""
+    """The standard deviation of a mapped point, in pixels, if the motion is known."""
 
     @property
     def uncertainty(self) -> float:
-        """From 0 to 1: how likely the homography is to say nothing about the camera."""
+        """The probability that the homography does not describe the camera's motion."""
         if not self.is_known:
             return 1.0 if self.lost else 0.9
         return float(np.interp(self.quality, (MIN_QUALITY, CLEAR_QUALITY), (0.3, 0)))
@@ -49,7 +49,7 @@ class _Fit(NamedTuple):
 
 
 class MotionEstimator:
-    """Registers each frame to a keyframe, so that a slow camera gathers no drift."""
+    """Registers each frame to a keyframe, so that errors do not accumulate in slow motion."""
 
     def __init__(self) -> None:
         self._previous: Picture | None = None
@@ -80,7 +80,7 @@ class MotionEstimator:
         if not is_known and fit.quality < SURE_QUALITY:
             self._step = np.eye(3)
         self._age += 1
-        # A jerk smears its frame, and a keyframe's error would stay in all later alignments.
+        # Motion blur makes a bad keyframe, whose error would remain in all later alignments.
         is_far = travelled > KEYFRAME_SHIFT * min(thumbnail.shape) and _is_sure(fit)
         if is_far or self._age >= KEYFRAME_AGE:
             if travelled > MOVED_PIXELS:
@@ -105,12 +105,12 @@ class MotionEstimator:
         fit = _follow(self._corners, self._keyframe, thumbnail, steady @ self._key_to_previous)
         if self._age and not _is_sure(fit) and _travel(steady, thumbnail.shape) > MOVED_PIXELS:
             fit = _follow(self._corners, self._keyframe, thumbnail, self._key_to_previous)
-        if self._age and not _is_sure(fit):  # parallax, or a zoom, has outdated the keyframe
+        if self._age and not _is_sure(fit):  # parallax or zoom has outdated the keyframe
             self._set_keyframe(previous)
             fit = _follow(self._corners, self._keyframe, thumbnail, steady)
-        if _is_sure(fit) or _is_mostly_noise(thumbnail):  # in which any shift may match by chance
+        if _is_sure(fit) or _is_mostly_noise(thumbnail):  # noise can match any shift by chance
             return fit
-        # A slew is beyond the reach of Lucas-Kanade; phase correlation finds where to start.
+        # A slew is too large for Lucas-Kanade, so phase correlation gives the initial guess.
         shift = _coarse_shift(self._keyframe, thumbnail)
         retry = _follow(self._corners, self._keyframe, thumbnail, shift)
         return max(filter(None, (fit, retry)), key=lambda found: found.quality, default=None)
@@ -158,7 +158,8 @@ def _fit(source: Array, target: Array, weights: Array, shape: tuple[int, ...]) -
     spread = source[inliers] - source[inliers].mean(0)
     variances = np.linalg.eigvalsh(spread.T @ spread / (len(spread) - 1))
     narrow, wide = np.sqrt(np.abs(variances)) / min(shape)
-    # Corners in one clump may all lie on a target; corners along a horizon fix no perspective.
+    # Corners in one cluster may all lie on a target. Corners along a line cannot determine a
+    # homography.
     if wide < 0.1:
         return None
     simple = _similarity(source[inliers], target[inliers])
@@ -176,7 +177,7 @@ def _fit(source: Array, target: Array, weights: Array, shape: tuple[int, ...]) -
 
 
 def _similarity(source: Array, target: Array) -> Array:
-    """Least squares, with less weight each time on the points that fit worst."""
+    """Fits a similarity transform by iteratively reweighted least squares."""
     before, after, weights = source @ (1, 1j), target @ (1, 1j), np.ones(len(source))
     for _ in range(4):
         weights /= weights.sum()
@@ -192,7 +193,7 @@ def _similarity(source: Array, target: Array) -> Array:
 
 
 def _largest_layer(source: Array, target: Array, weights: Array) -> Array:
-    """RANSAC for a similarity, which OpenCV has only without weights. Points are complex here."""
+    """Weighted RANSAC for a similarity, which OpenCV lacks. Points are complex numbers here."""
     before, after = source @ (1, 1j), target @ (1, 1j)
     first, second = np.searchsorted(np.cumsum(weights), _PAIRS * 0.999 * weights.sum())
     span = before[first] - before[second]
@@ -206,7 +207,7 @@ def _largest_layer(source: Array, target: Array, weights: Array) -> Array:
 
 def _coarse_shift(keyframe: Array, thumbnail: Array) -> Array:
     before, after = (cv2.pyrDown(x).astype(np.float32) - 128 for x in (keyframe, thumbnail))
-    # What has not changed would put the peak at zero.
+    # Suppress what has not changed, such as text, which would put the peak at zero shift.
     change: Array = cv2.blur(cv2.absdiff(before, after), (5, 5))
     change /= cv2.blur(np.abs(before) + np.abs(after), (5, 5)) + 1
     (x, y), _ = cv2.phaseCorrelate(before * change, after * change)
@@ -214,13 +215,16 @@ def _coarse_shift(keyframe: Array, thumbnail: Array) -> Array:
 
 
 def _travel(homography: Array, shape: tuple[int, ...]) -> float:
-    """How far it carries two points off the centre, so that a zoom counts too."""
+    """The largest displacement of two off-centre points, so that a zoom counts too."""
     points = centre_of(shape) * np.array([[0.5], [1.5]])
     return float(np.abs(transform(homography, points) - points).max())
 
 
 def _is_mostly_noise(thumbnail: Array) -> bool:
-    """At a quarter of the size, scenery keeps two thirds of its contrast or more."""
+    """At a quarter of the size, real texture keeps about two thirds of its contrast.
+
+    Noise does not.
+    """
     small = cv2.pyrDown(cv2.pyrDown(thumbnail))
     coarse, fine = (np.abs(picture - np.float32(128)).mean() for picture in (small, thumbnail))
     return bool(coarse < 0.55 * fine)

@@ -1,4 +1,4 @@
-"""Maps a false-colour picture back to heat, through the known palette that fits it."""
+"""Converts a false-colour image back to heat, using the known palette that fits best."""
 
 import functools
 import logging
@@ -14,11 +14,11 @@ SAMPLE_SIDE = 20
 TINT = 16
 """A pixel whose channels differ by no more than this is grey."""
 MIN_COLOURED_SHARE = 0.1
-"""Below this, the colours are only text or marks on a grey picture."""
+"""Below this, the colours are only text or marks on a grey image."""
 TOLERANCE = 18.0
-"""The largest mean distance from a palette, in colour levels. Compression takes about 6."""
+"""The maximum mean distance from a palette, in colour levels. Compression adds about 6."""
 PREFERENCE = 0.1
-"""What a palette must gain on the one before it, so that the choice holds from frame to frame."""
+"""A palette must beat the previous one by this much, so that the choice is stable over time."""
 DROPPED_BITS = 2
 
 # Each is an OpenCV colour map, or RGB colours in even steps from cold to hot.
@@ -46,13 +46,13 @@ RAMPS: list[int | str] = [
 
 
 def sample(pixels: Array) -> Array:
-    """A coarse grid of the pixels, which is enough to tell what kind of picture it is."""
+    """A coarse grid of the pixels, which is enough to tell what kind of image it is."""
     rows, columns = (max(side // SAMPLE_SIDE, 1) for side in pixels.shape[:2])
     return pixels[rows // 2 :: rows, columns // 2 :: columns]
 
 
 def false_colours(bgr: Array) -> Array | None:
-    """A sample of an 8-bit picture's colours, N×3; None if the picture is grey."""
+    """A sample of an 8-bit image's colours, N×3; None if the image is grey."""
     colours = sample(bgr)[..., :3].reshape(-1, 3)
     blue, green, red = colours.T.astype(np.int16)
     is_coloured = np.maximum(abs(blue - green), abs(red - green)) > TINT
@@ -60,7 +60,7 @@ def false_colours(bgr: Array) -> Array | None:
 
 
 def heat_of(bgr: Array) -> Array | None:
-    """Levels from 0 to 255 for a picture in a rainbow palette; None where brightness will do."""
+    """Levels from 0 to 255 for an image in a rainbow palette. None if brightness can be used."""
     if (colours := false_colours(bgr)) is None:
         return None
     errors = np.array([_nearest(colours, palette)[1].mean() for palette in _palettes()])

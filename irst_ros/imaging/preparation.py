@@ -65,8 +65,8 @@ class Preparation:
         self._unseen += self._clock.tick(stamp)
         if self._last is not None and _are_equal(image, self._last[0]):
             repeat = replace(self._last[1], interval=self._unseen, is_repeat=True)
-            # The picture keeps the pose that it was taken with. Where only one of the two has a
-            # pose, its bearings would be in another frame than the caller expects.
+            # A repeated image keeps its first pose. If only one of the two copies has a pose, the
+            # bearings would be in the wrong coordinate frame, so none are given.
             is_same_frame = (pose is None) == (repeat.pose is None)
             return repeat if is_same_frame else replace(repeat, camera=None)
         interval, self._unseen = self._unseen, 0.0
@@ -86,14 +86,14 @@ class Preparation:
 
 
 def _exact_rotation(camera: CameraModel | None, pose: Pose | None) -> Array | None:
-    """A predicted pose that is pixels off would show motion where there is none."""
+    """None for an extrapolated pose whose error exceeds half a pixel: it would add false motion."""
     if camera is None or pose is None:
         return None
     return pose.rotation if camera.matrix[0, 0] * np.sqrt(pose.variance) < 0.5 else None
 
 
 def regions_of(front_end: FrontEnd, shape: tuple[int, ...]) -> tuple[Region, Region, Region]:
-    """The whole frame, the part that the lens made, and the part in use."""
+    """Three regions: the whole frame, the image without data rows, and the cropped image."""
     height, width = shape
     left, top = map(int, front_end.origin)
     frame, cropped = Region(0, 0, width, height), Region(left, top, *front_end.shape[::-1])

@@ -1,4 +1,4 @@
-"""Camera motion from a measured rotation, for pictures too bare to register."""
+"""Camera motion from the pose in tf, for images with too little texture to register."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from irst_ros.imaging.geometry import centre_of, transform, translation
 from irst_ros.imaging.motion import Motion
 from irst_ros.locating.camera import CameraModel
 
-# Bare sky registers on the sensor's own fixed pattern, as no motion at all.
+# On clear sky, registration locks on the sensor's fixed pattern and reports no motion.
 STILL_PIXELS, MOVED_PIXELS = 0.15, 0.75
 
 
@@ -18,7 +18,7 @@ class RotationAid:
         self._to_previous_pixels: Array | None = None
 
     def correct(self, seen: Motion, camera: CameraModel | None, rotation: Array | None) -> Motion:
-        """`seen`, unless the picture could not show a motion that the rotation does."""
+        """Returns `seen`, or the motion from the rotation if the image could not show it."""
         previous, self._to_previous_pixels = self._to_previous_pixels, None
         if camera is None or rotation is None:
             return seen
@@ -26,7 +26,8 @@ class RotationAid:
         if previous is None:
             return seen
         measured = previous @ np.linalg.inv(self._to_previous_pixels)
-        if measured[2, :2] @ self._centre[0] + measured[2, 2] < 0.1:  # it turned right around
+        # It turned by about 90° or more.
+        if measured[2, :2] @ self._centre[0] + measured[2, 2] < 0.1:
             return seen
         stuck = (
             self._shift(seen.to_previous) < STILL_PIXELS and self._shift(measured) > MOVED_PIXELS

@@ -1,4 +1,4 @@
-"""Uses one camera where several share a topic, since mixed frames give wrong tracks."""
+"""Uses one camera where several share a topic, because mixed frames give wrong tracks."""
 
 import logging
 import math
@@ -9,18 +9,18 @@ from irst_ros.locating.headers import camera_name
 
 logger = logging.getLogger(__name__)
 
-# Seconds of silence after which another camera takes over. The longer time holds once both have
-# been sending, so that a pause for the shutter does not change the camera.
+# Seconds of silence after which another camera takes over. The longer time applies once both have
+# been sending, so that a shutter calibration does not switch the camera.
 TAKEOVER_SECONDS, SHARED_TAKEOVER_SECONDS = 1.0, 5.0
 MIN_LEAD = 3
 """Sequence numbers separate two cameras only if one has sent this many more messages."""
 
 
 class CameraSelector:
-    """Tells cameras apart by frame_id and by image size, and uses the first that it hears.
+    """Distinguishes cameras by frame_id and image size, and uses the first one that publishes.
 
-    Where both are equal, the middleware's sequence numbers decide, which count each publisher's
-    messages. The camera with the highest count is used.
+    If both are equal, it uses the camera with the higher middleware sequence number, which counts a
+    publisher's messages.
     """
 
     def __init__(self, topic: str) -> None:
@@ -59,7 +59,7 @@ class CameraSelector:
         if -MIN_LEAD < step <= 0:
             self._ambiguous_until = seconds + TAKEOVER_SECONDS
             self.switches += 1
-        elif step > MIN_LEAD:  # the camera with the higher count has only now been heard
+        elif step > MIN_LEAD:  # the camera with the higher count has just appeared
             self.switches += 1
         return step > 0
 

@@ -1,4 +1,4 @@
-"""Tells a result that is still as it was written from one that somebody has edited."""
+"""Checksum files, which show whether a result has been edited since it was written."""
 
 import contextlib
 import zlib
@@ -23,7 +23,7 @@ def write_with_checksum(file: Path, content: bytes) -> None:
 
 
 class ChecksumFile:
-    """A hidden file beside one that grows, which holds that one's checksum."""
+    """Keeps the checksum of a growing file up to date, in a hidden file beside it."""
 
     def __init__(self, file: Path) -> None:
         self._file = file.open("rb")
@@ -31,7 +31,7 @@ class ChecksumFile:
         self._checksum = 0
 
     def update(self) -> None:
-        """Call it after each write, so that it holds for a run that is killed."""
+        """Call it after each write, so that the checksum is right even if the run is killed."""
         self._checksum = zlib.crc32(self._file.read(), self._checksum)
         self._checksum_file.seek(0)
         self._checksum_file.write(_text(self._checksum))

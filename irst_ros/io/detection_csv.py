@@ -31,9 +31,9 @@ class CsvWriter:
         self._file: TextIO | None = None
 
     def write(self, frame: Frame, result: Result) -> None:
-        # Not before the first result, so that a run that cannot start leaves an older file alone.
+        # Open late, so that a run that fails to start does not replace an older file.
         if self._file is None:
-            # Each frame's rows go out whole, so an interrupted run leaves a readable file.
+            # Each frame's rows are written together, so an interrupted run leaves a readable file.
             self._file = self._path.open("w", buffering=1, encoding="utf-8", newline="")
             self._checksum_file = ChecksumFile(self._path)
             self._file.write(HEADER)

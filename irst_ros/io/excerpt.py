@@ -9,10 +9,10 @@ ROUNDING = 1e-5
 
 
 def excerpt(frames: Iterable[Frame], start: float, end: float) -> Iterator[Frame]:
-    """From `start` up to `end`, in seconds from the first frame. Numbers and stamps are kept."""
+    """From `start` up to `end`, in seconds from the first frame. Numbers and timestamps are kept."""
     first, seconds, is_empty = None, 0.0, True
     for frame in frames:
-        # A bag's stamps may be missing or jump, and players count its time as it was recorded.
+        # Use a bag's recording time, as players do. Its timestamps may be missing or may jump.
         time = frame.stamp if frame.recorded is None else frame.recorded / 1e9
         first = time if first is None else first
         if (seconds := time - first + ROUNDING) >= end:

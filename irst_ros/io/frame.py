@@ -21,7 +21,7 @@ class Frame:
     pose: Pose | None = None
     frame_id: str = "camera"
     nanoseconds: int | None = None
-    """A bag's exact stamp, which a float cannot hold."""
+    """A bag's exact timestamp, which a float cannot hold."""
     recorded: int | None = None
     """When a bag recorded it."""
     has_telemetry: bool = False
@@ -34,6 +34,6 @@ class Sequence(Protocol):
     fps: float
     length: int
     numbers: list[int]
-    """The frames' numbers; empty where they are simply positions from 0."""
+    """The frame numbers. Empty if the frames are simply counted from 0."""
 
     def __iter__(self) -> Iterator[Frame]: ...

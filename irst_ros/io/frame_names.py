@@ -1,4 +1,4 @@
-"""What the names of a folder's images say: which are frames, their order, numbers and stamps."""
+"""Reads the order, numbers and timestamps of a folder's images from their file names."""
 
 import itertools
 import re
@@ -24,8 +24,8 @@ def series_of(files: list[Path]) -> list[list[Path]]:
 
 
 def stamps_in(files: list[Path]) -> list[Decimal] | None:
-    """Each file's seconds, if one of the numbers in their names is a time."""
-    # Ten digits and nine are a ROS stamp's seconds and nanoseconds.
+    """Each file's time in seconds, if one of the numbers in the names is a timestamp."""
+    # Ten digits and nine are a ROS timestamp's seconds and nanoseconds.
     stems = (re.sub(r"(?<!\d)(\d{10})[_-](\d{9})(?!\d)", r"\1.\2", file.stem) for file in files)
     columns = zip(*(reversed(NUMBER.findall(stem)) for stem in stems), strict=False)
     found = (_as_stamps(column) for column in columns)
@@ -34,7 +34,7 @@ def stamps_in(files: list[Path]) -> list[Decimal] | None:
 
 def frame_numbers(files: list[Path]) -> list[int] | None:
     """The last whole number in each name, if those rise."""
-    # A counter may follow a dot, as in `cam2.10`, where that is no time.
+    # A number after a dot is a counter, as in `cam2.10`, unless the names are timestamps.
     is_timed = stamps_in(files) is not None
     found = (NUMBER.findall(f.stem) if is_timed else re.findall(r"\d+", f.stem) for f in files)
     numbers = [next((int(text) for text in texts[::-1] if text.isdigit()), -1) for texts in found]

@@ -45,7 +45,7 @@ class ImageFolder:
 
 
 def _frame_files(folder: Path) -> list[Path]:
-    """If most of the images are named alike, the others are previews and plots."""
+    """The frames' files. If most names follow one pattern, the other images are skipped."""
     files = files_in(folder, IMAGE_SUFFIXES)
     if stacks := set(filter(is_stack, files)):
         if len(stacks) == len(files):

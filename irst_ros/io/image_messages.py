@@ -32,7 +32,7 @@ CODECS = {"h264": re.compile(r"(?i)[hx]\.?264|\bavc"), "hevc": re.compile(r"(?i)
 
 
 def codec_of(message: Any) -> str:
-    """The codec of an Image or a CompressedImage that holds video; empty for a still picture."""
+    """The codec of an Image or a CompressedImage that holds video; empty for a still image."""
     name = message.format if hasattr(message, "format") else message.encoding
     return next((codec for codec, pattern in CODECS.items() if pattern.search(name)), "")
 
@@ -40,8 +40,8 @@ def codec_of(message: Any) -> str:
 def pixels_of(message: Any, passthrough: Callable[[Any], Array] | None = None) -> Array:
     """Grey or BGR pixels from an Image or a CompressedImage.
 
-    `passthrough` is cv_bridge's reader. It gets only what it reads correctly on every distribution:
-    it fails on big-endian data under NumPy 2, and on rows padded by part of a pixel.
+    `passthrough` is cv_bridge's reader. It is not used for big-endian data, where it fails under
+    NumPy 2, or for rows that are padded by part of a pixel.
     """
     if hasattr(message, "format"):
         return _decompress(message)

@@ -33,7 +33,7 @@ def refuse_replacing(output: Path, command: str = "detect") -> None:
 
 
 def refuse_label_path(output: Path, *sequences: Path) -> None:
-    """Refuse a place where the labels of these sequences, or of its neighbours, are looked for."""
+    """Refuses a path where labels are looked for, for these sequences or for ones next to it."""
     output = output.parent.resolve() / output.name
     folder = output.parent.parent if output.parent.name == LABEL_FOLDER else output.parent
     neighbours = [

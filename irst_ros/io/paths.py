@@ -25,7 +25,7 @@ VIDEO_SUFFIXES = {
 }
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
 EXTRA_BAG_SUFFIXES = (".zstd", ".active")
-"""A compressed file, and one that ROS 1 never finished."""
+"""The suffixes of a compressed file, and of one that ROS 1 did not finish."""
 MAX_SCREENSHOTS = 9
 LABEL_FOLDER, MASK_ENDING = "data_label", "_masks"
 # Where published data sets keep the labels of an image folder with this name.
@@ -36,7 +36,7 @@ THERMAL_FOR_COLOUR = {"visible": "infrared", "RGB": "IR"}
 
 
 def listed(files: Iterable[Path], most: int = 5) -> str:
-    """Names for a message."""
+    """The files' names, for a message."""
     names = sorted(file.name for file in files)
     return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
@@ -88,7 +88,7 @@ def name_of(sequence: Path) -> str:
 
 
 def distinct_names(sequences: list[Path]) -> dict[str, Path]:
-    """By name, or by path where several have one name."""
+    """Keys the sequences by name, or by path if several have the same name."""
     uses = Counter(map(name_of, sequences))
     return {name_of(p) if uses[name_of(p)] == 1 else str(p): p for p in sequences}
 
@@ -112,7 +112,7 @@ def ignore_paths(sequence: Path) -> list[Path]:
 
 
 def reviewed_label_path(sequence: Path) -> Path:
-    """For a review's labels. They cannot replace a file beside the sequence, which comes first."""
+    """Where a review's labels are saved. A label file beside the sequence takes precedence."""
     return _paths_beside(sequence, ".csv")[-1]
 
 
@@ -121,7 +121,7 @@ def find_labels(sequence: Path) -> Path | None:
 
 
 def _holds_labels(path: Path) -> bool:
-    """Cameras write JSON beside their videos too."""
+    """A JSON file's content is checked, because cameras also write JSON beside their videos."""
     if path.suffix != ".json" or path.name.endswith("_label.json") or not path.is_file():
         return path.exists()
     return contains(path, b'"gt_rect"|"annotations"')
@@ -141,7 +141,7 @@ def find_sequences(paths: Iterable[Path]) -> list[Path]:
     """Each path that is a sequence, and the sequences below the others. Logs what is left out."""
     found: dict[Path, Path] = {}
     for path in paths:
-        if is_address(str(path)):  # which may hold a password, so it is not repeated
+        if is_address(str(path)):  # it may hold a password, so the error does not show it
             raise InputError("only `irst detect` and the player take a stream's address")
         skipped: list[Path] = []
         below = _sequences_below(path, skipped) if path.is_dir() else [path]
@@ -173,7 +173,7 @@ def _sequences_below(folder: Path, skipped: list[Path]) -> list[Path]:
         elif child.is_dir():
             found += _sequences_below(child, skipped)
     images = {file for file in others if file.suffix.lower() in IMAGE_SUFFIXES}
-    # Beside other sequences, unlabelled pictures are thumbnails and plots.
+    # Beside other sequences, unlabelled images are thumbnails and plots.
     if images and folder not in found and (not found or find_labels(folder)):
         found, others = [folder, *found], [file for file in others if file not in images]
     skipped += others
@@ -189,7 +189,7 @@ def _is_left_out(file: Path) -> bool:
 def _report(skipped: list[Path], sequences: list[Path]) -> None:
     read = {find_labels(sequence) for sequence in sequences}
     read.update(path for sequence in sequences for path in ignore_paths(sequence))
-    # A label file for each image, and what describes such a set.
+    # Do not warn about YOLO's label files, or the files that describe a data set.
     stems = {f.stem for s in sequences if s.is_dir() for f in files_in(s, IMAGE_SUFFIXES)}
     skipped = [
         file
@@ -206,5 +206,5 @@ def _report(skipped: list[Path], sequences: list[Path]) -> None:
 
 
 def _absolute(path: Path) -> Path:
-    """Unlike `resolve`, it leaves a linked sequence where its labels are."""
+    """Unlike `resolve`, it does not follow links, so a linked sequence stays beside its labels."""
     return Path(os.path.abspath(path))  # noqa: PTH100

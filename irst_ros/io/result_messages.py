@@ -23,7 +23,7 @@ NO_POSITION = Position(np.full(3, math.nan), np.full((3, 3), math.nan))
 
 
 class ResultMessages:
-    """Every number is cast, because rclpy sends a float32 or an int in a float field as garbage."""
+    """Every number is cast, because rclpy corrupts a float32 or an int in a float64 field."""
 
     def __init__(self, types: Callable[[str], Any], settings: CameraSettings) -> None:
         """`types` gives the class for a name such as `std_msgs/msg/Header`."""

@@ -19,21 +19,21 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user said about how to read the sequences."""
+    """The user's options for reading sequences."""
 
     fps: float | None = None
     topic: str = ""
     label_topic: str = ""
     recorded_topic: str = ""
-    """Of detections to score in place of running the pipeline."""
+    """The topic of recorded detections to score, in place of running the pipeline."""
     stills: bool | None = None
-    """Whether a folder's images are unrelated. None leaves it to the images and their labels."""
+    """Whether a folder's images are unrelated stills. None means that the images decide."""
 
 
 def open_sequence(
     path: Path, fps: float | None = None, topic: str = "", camera: CameraSettings | None = None
 ) -> Sequence:
-    """`fps` replaces the stamps of anything but a bag. `topic` is for a bag.
+    """`fps` replaces the timestamps of anything but a bag. `topic` is for a bag.
 
     With `camera.fixed_frame`, frames get poses from a bag's tf or from a DJI video's .SRT file.
     """

@@ -1,4 +1,4 @@
-"""A folder of unrelated images, and how it is told from the frames of a sequence."""
+"""A folder of unrelated still images, and how to distinguish it from a sequence."""
 
 import itertools
 import logging
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 PAIRS, THUMBNAIL = 7, (16, 16)
 MAX_CHANGE = 0.35
-"""From one frame to the next, as a fraction of the picture's own contrast."""
+"""From one frame to the next, as a fraction of the image's own contrast."""
 
 
 class Stills(ImageFolder):

@@ -14,7 +14,7 @@ TIFF_SUFFIXES = {".tif", ".tiff"}
 
 
 def is_stack(path: Path) -> bool:
-    """Whether it has two pages of one size, and is not a picture with its thumbnail."""
+    """Whether it has two pages of one size, and is not an image with its thumbnail."""
     if path.suffix.lower() in TIFF_SUFFIXES:
         with contextlib.suppress(InputError), open_pages(path) as pages:
             return len(list(itertools.islice(_alike(pages), 2))) == 2
@@ -47,7 +47,7 @@ class TiffStack:
 
 
 def _alike(pages: Iterator[Any]) -> Iterator[Any]:
-    """Not every camera marks its thumbnails as such."""
+    """The pages with the size of the first. Some cameras do not mark their thumbnail pages."""
     shape = None
     for page in pages:
         if page.shape == (shape := shape or page.shape):

@@ -1,4 +1,4 @@
-"""Gives a recording's frames rising times, even where its stamps jump."""
+"""Gives a recording's frames increasing times, even where the timestamps jump."""
 
 from irst_ros.clock import Clock
 

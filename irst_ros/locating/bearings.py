@@ -29,7 +29,7 @@ class Target(Protocol):
 
 
 def bearings(targets: Sequence[Target], camera: CameraModel, pose: Pose | None) -> list[Bearing]:
-    """In the fixed frame where there is a pose, else in the optical frame."""
+    """The bearings, in the fixed frame if there is a pose, and otherwise in the optical frame."""
     if not targets:
         return []
     centres = np.array([(target.x, target.y) for target in targets])
@@ -43,7 +43,7 @@ def bearings(targets: Sequence[Target], camera: CameraModel, pose: Pose | None) 
 
 
 def _bearing(target: Target, direction: Array, rays: Array, pose_variance: float) -> Bearing:
-    """From vectors, since differences of angles jump at ±π and at the poles."""
+    """It works with vectors, because differences of angles jump at ±π and at the poles."""
     x, y, z = rays[0].tolist()
     level = math.hypot(x, y)
     azimuth, elevation = math.atan2(y, x), math.atan2(z, level)

@@ -22,7 +22,7 @@ def is_rectified(base_topic: str, settings: CameraSettings) -> bool:
 
 
 def camera_of(info: Any, rectified: bool) -> CameraModel | None:
-    """None where the message says that the camera is not calibrated."""
+    """The camera model, or None if the message says that the camera is not calibrated."""
     names = "kdrp" if hasattr(info, "k") else "KDRP"  # ROS 2, ROS 1
     k, d, r, p = (np.array(getattr(info, name), float) for name in names)
     lens, projects = info.distortion_model, rectified and p[0] != 0

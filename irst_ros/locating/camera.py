@@ -75,10 +75,9 @@ class CameraModel:
         return cls(matrix, distortion, is_fisheye, binned)
 
     def fitted(self, frame: Region, picture: Region, cropped: Region) -> "CameraModel":
-        """The model in the pixels of a frame that may differ from the calibrated images.
+        """Adapts the model to a frame whose size may differ from the calibrated images.
 
-        `picture` is the frame without the data that the camera packs around it, and `cropped` is
-        the part in use.
+        `picture` is the frame without the camera's data rows, and `cropped` is the part in use.
         """
         if self.size is None:
             return self
@@ -130,6 +129,6 @@ class CameraModel:
 
 
 def _resizing(scale: Array, shift: Array) -> Array:
-    """It scales about the picture's corner, which lies half a pixel before the first centre."""
+    """Scales about the image's corner, which is half a pixel before the first pixel's centre."""
     x, y = shift + (scale - 1) / 2
     return np.array([[scale[0], 0, x], [0, scale[1], y], [0, 0, 1]])

@@ -56,7 +56,7 @@ class Anchoring:
         self._problem = ""
 
     def add(self, fix: Any, receiver: Array) -> None:
-        """`receiver` is where tf puts it at the fix's stamp."""
+        """`receiver` is the GPS receiver's position in tf at the fix's timestamp."""
         altitude = fix.altitude if math.isfinite(fix.altitude) else 0.0
         self._latest = Anchor(receiver, fix.latitude, fix.longitude, altitude)
         before = self._checked = self._checked or self._latest

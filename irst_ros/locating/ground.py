@@ -18,7 +18,7 @@ ELLIPSE_95 = 5.991
 def positions(
     bearings: Sequence[Bearing], pose: Pose | None, ground: GroundSettings
 ) -> list[Position | None]:
-    """None for a ray that is too shallow, and for all without a ground model."""
+    """The ground positions. None for a ray that is too shallow, or if there is no ground model."""
     if ground.model == "none" or pose is None or pose.position is None:
         return [None] * len(bearings)
     found = [_on_plane(bearing, pose.position, ground) for bearing in bearings]
@@ -35,7 +35,7 @@ def _on_plane(bearing: Bearing, camera: Array, ground: GroundSettings) -> Positi
         return None
     distance, per_metre_up = drop / -ray[2], ray / ray[2]
     by_ray = distance * (np.eye(3) - np.outer(per_metre_up, (0, 0, 1)))
-    # A change along the ray moves nothing, so the attitude's error can be isotropic.
+    # An error along the ray has no effect, so the attitude's error can be isotropic.
     spread = bearing.direction_covariance + math.radians(ground.attitude_deviation) ** 2 * np.eye(3)
     covariance = (
         by_ray @ spread @ by_ray.T

@@ -19,7 +19,7 @@ def nanoseconds(stamp: Any) -> int:
 
 
 def camera_name(header: Any) -> str:
-    """What tells one camera's messages from another's. Some drivers count frames in frame_id."""
+    """The name that identifies a camera. Some drivers put a frame counter in frame_id."""
     return "" if header.frame_id.isdigit() else header.frame_id
 
 

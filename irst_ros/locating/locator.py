@@ -30,9 +30,9 @@ MAX_LEVER_ARM = 5.0
 class Viewpoint(NamedTuple):
     camera: CameraModel | None
     pose: Pose | None
-    """Of the optical frame in the fixed frame."""
+    """The optical frame's pose in the fixed frame."""
     problem: str
-    """Why one of the two is missing, where the user has reason to expect it."""
+    """Why the camera model or the pose is missing, if the user has configured it."""
 
 
 class Locator:
@@ -63,7 +63,7 @@ class Locator:
         return Viewpoint(camera, pose, problem)
 
     def _anchor(self, header: Any, fixes: Iterable[Any], transforms: Transforms) -> Anchor | None:
-        """The fixed frame stays where it is, so an earlier fix serves while there is no new one."""
+        """The fixed frame does not move, so the last fix stays valid until a new one arrives."""
         now = nanoseconds(header.stamp)
         fix = min(
             filter(is_valid, fixes),
@@ -80,7 +80,7 @@ class Locator:
         return self._anchoring.anchor()
 
     def _receiver(self, fix: Any, header: Any, transforms: Transforms) -> Array:
-        """Many robots leave the antenna out of tf. It is never far from the camera."""
+        """The antenna's position, or the camera's if the antenna is not in tf."""
         fixed_frame, time = self._settings.fixed_frame.lstrip("/"), nanoseconds(fix.header.stamp)
         frame = camera_frame(header, self._settings)
         with contextlib.suppress(InputError):
@@ -92,7 +92,7 @@ class Locator:
 
     def _camera(self, header: Any, infos: Iterable[Any]) -> CameraModel | None:
         def distance(info: Any) -> tuple[bool, int]:
-            """The camera's own frame comes first, and then the time, as a zoom lens needs."""
+            """Prefer the same camera, and then the nearest time, because a zoom lens changes."""
             apart = abs(nanoseconds(info.header.stamp) - nanoseconds(header.stamp))
             return camera_name(info.header) != camera_name(header), apart
 

@@ -1,4 +1,4 @@
-"""Chooses the camera model that holds for a frame's pixels."""
+"""Chooses the camera model for a frame's pixels."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""Where a zone's border lies in the picture."""
+"""Where a zone's border lies in the image."""
 
 import numpy as np
 import shapely
@@ -10,7 +10,7 @@ from irst_ros.locating.poses import Pose
 from irst_ros.zones import ANGLES, LATLON, Zone
 
 STEP_DEGREES = 0.5
-"""A straight line of angles is a curve in the picture."""
+"""The sampling step, because a straight line in angles is a curve in the image."""
 NEAREST = 1e-4
 """The depth at which a line that passes behind the camera is cut."""
 
@@ -18,13 +18,13 @@ NEAREST = 1e-4
 def border_in_picture(
     zone: Zone, camera: CameraModel, pose: Pose | None, height: float, shape: tuple[int, ...]
 ) -> list[Array]:
-    """Its pieces that are in view, in pixels. `height` is the ground's. Not for pixel zones."""
+    """The visible pieces of the border, in pixels. `height` is the ground's. Not for pixel zones."""
     if (ring := _from_camera(zone, pose, height)) is None:
         return []
     optical = ring @ np.asarray(OPTICAL_TO_BODY if pose is None else pose.rotation)
     edges = _in_front(np.stack([optical[:-1], optical[1:]], 1))
     lines = shapely.multilinestrings(shapely.linestrings(edges[..., :2] / edges[..., 2:]))
-    # Clipped before distortion: far outside the picture, a distortion model folds back.
+    # Clipped before distortion: far outside the image, a distortion model folds back.
     rim = [(x * shape[1] - 0.5, y * shape[0] - 0.5) for x in (0, 0.5, 1) for y in (0, 0.5, 1)]
     rays = camera.rays(np.array(rim))
     low, high = np.percentile(rays[:, :2] / rays[:, 2:], (0, 100), axis=0)

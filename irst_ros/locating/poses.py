@@ -1,4 +1,4 @@
-"""The camera's pose at an image's stamp, predicted where tf has not reached that stamp yet."""
+"""The camera's pose at an image's timestamp, extrapolated if tf is late."""
 
 import contextlib
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Pose:
     position: Array | None = None
     """Metres."""
     variance: float = 0.0
-    """Of the rotation about each axis, in square radians."""
+    """The variance of the rotation about each axis, in square radians."""
     anchor: Anchor | None = None
     """Where the other frame lies on the earth."""
 
@@ -50,7 +50,7 @@ class Transforms(Protocol):
 
 
 def pose_at(transforms: Transforms, target: str, source: str, time: int) -> Pose:
-    """It never waits. An InputError says why there is no pose."""
+    """Returns the pose without waiting for tf, or raises an InputError with the reason."""
     if time < 0:
         raise InputError("the image's stamp is negative")
     latest, matrix = transforms.lookup(target, source, 0)

@@ -9,7 +9,7 @@ from irst_ros.arrays import Array
 
 @dataclass(frozen=True)
 class Bearing:
-    """A direction, never a range. Angles are radians; rates are against the background."""
+    """A direction without a range. Angles are radians, and rates are relative to the background."""
 
     direction: Array
     """A unit vector, in the fixed frame if a rotation was given, else in the optical frame."""
@@ -22,7 +22,7 @@ class Bearing:
     azimuth_rate: float
     elevation_rate: float
     direction_covariance: Array = field(default_factory=lambda: np.zeros((3, 3)))
-    """3×3, of the direction in a frame with z up. Unlike the angles', it holds straight down."""
+    """The direction's 3×3 covariance, in a frame with z up. It is also valid straight down."""
 
 
 @dataclass(frozen=True)

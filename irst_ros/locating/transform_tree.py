@@ -1,4 +1,4 @@
-"""A tf tree, for reading bags where there is no tf2. It answers as tf2's buffer does."""
+"""A tf tree for reading bags without tf2. It gives the same results as tf2's buffer."""
 
 import bisect
 from collections.abc import Iterable

@@ -1,6 +1,6 @@
 """Graphs: ONNX models whose tensors have names and shapes, but no values.
 
-They ship in the package, so that a weights file of the same architecture runs without torch.
+They are included in the package, so that a weights file runs without torch.
 """
 
 import contextlib
@@ -39,7 +39,7 @@ def with_shapes(content: bytes, shapes: Mapping[str, tuple[int, ...]]) -> bytes:
 
 @contextlib.contextmanager
 def torch_needed(by: str) -> Iterator[None]:
-    """Around the import of a module that imports torch, which a robot may lack."""
+    """Wraps an import that needs torch, which a robot may lack, to give a clear error."""
     try:
         yield
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""Between torch modules, stored tensors and ONNX."""
+"""Conversions between torch modules, stored tensors and ONNX."""
 
 import functools
 import io

@@ -12,7 +12,7 @@ class Runtime(Protocol):
     name: str
 
     def bind(self, model: bytes, inputs: dict[str, Array]) -> Callable[[], list[Array]]:
-        """Compile for these buffers' sizes. Each call reads them again, and gives new arrays."""
+        """Compiles for these input buffers. Each call reads them again, and returns new arrays."""
 
 
 class OnnxRuntime:
@@ -32,7 +32,8 @@ class OnnxRuntime:
         return lambda: session.run(None, inputs)
 
     def session(self, model: bytes, **sizes: int) -> Any:
-        # Only this, set before the import, stops it from storing a device id and calling home.
+        # This must be set before the import, or ONNX Runtime stores a device id and sends
+        # telemetry.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
@@ -48,7 +49,7 @@ class OnnxRuntime:
 
 
 class OpenVino:
-    """In bfloat16 where the processor has it, as in training, unless it must be `exact`."""
+    """Uses bfloat16 if the processor supports it, as training does, unless `exact` is set."""
 
     def __init__(self, threads: int, exact: bool = False) -> None:
         # Importing OpenVINO imports its converter, which reports the import to Intel.
@@ -63,7 +64,7 @@ class OpenVino:
             "INFERENCE_PRECISION_HINT": "bf16" if is_half else "f32",
             "INFERENCE_NUM_THREADS": threads,
             "ENABLE_HYPER_THREADING": True,
-            "ENABLE_CPU_PINNING": False,  # or two cameras' nodes would sit on the same cores
+            "ENABLE_CPU_PINNING": False,  # two cameras' nodes would be pinned to the same cores
         }
 
     def bind(self, model: bytes, inputs: dict[str, Array]) -> Callable[[], list[Array]]:

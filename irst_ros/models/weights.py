@@ -24,7 +24,7 @@ class BaseArchitecture(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
     kind: ClassVar[str]
     version_1: ClassVar[dict[str, Any]] = {}
-    """What a file of format version 1 means by the fields that it lacks."""
+    """The values of the fields that a file of format version 1 lacks."""
 
 
 ArchitectureType = TypeVar("ArchitectureType", bound=BaseArchitecture)

@@ -18,15 +18,17 @@ from irst_ros.tracking.tracks import Track, TrackState
 
 MAX_CROPS, MAX_GROUND_POINTS = 20, 32
 BOX_COLUMNS = ("frame", "position", "x", "y", "w", "h", "margin")
-"""A track's row for each frame. From x on they are tenths of a pixel. `margin` is how far the
-target may lie outside the box, and is 0 only where a confirmed track was seen."""
+"""A track's row for each frame. From `x` on, the unit is a tenth of a pixel.
+
+`margin` is how far the target may lie outside the box. It is 0 only for a confirmed measurement.
+"""
 MAX_MARGIN = 24.0
 
 
 class Moment(NamedTuple):
     frame: int
     position: int
-    """Its place in the recording, from 0, whatever the frames are called."""
+    """The frame's index in the recording, from 0, whatever its number is."""
     seconds: float
     """Since the first frame."""
     stamp: float
@@ -60,11 +62,11 @@ class Reviewed:
     crops: int
     ground_path: list[tuple[float, float]]
     scene: int
-    """Which of the recording's pictures shows it."""
+    """The index of the recording's overview image for this track."""
 
 
 class History:
-    """Its boxes grow by 28 bytes a frame. Nothing else grows."""
+    """It uses 28 bytes per frame for the boxes. Everything else has a fixed size."""
 
     def __init__(self) -> None:
         self.detections = 0
@@ -99,7 +101,10 @@ class History:
             self._ground.offer(lambda: position)
 
     def end_visit(self) -> None:
-        """Frees the crops. Of a still target that comes back, the longest visit is shown."""
+        """Encodes the crops and frees them.
+
+        For a still target that returns, the longest visit is kept.
+        """
         if (crops := self._crops).offered > self._strip_frames:
             self._strip = strip_of(crops.items)
             self._strip_crops, self._strip_frames = len(crops.items), crops.offered

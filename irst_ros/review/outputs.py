@@ -1,4 +1,4 @@
-"""Writes a review's three files, once it is sure that nothing would be lost."""
+"""Writes a review's three files, after checking that they overwrite nothing valuable."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ PAGE, TABLE, MAP = "review.html", "tracks.csv", "tracks.geojson"
 
 
 def prepare_outputs(folder: Path, sequences: list[Path]) -> None:
-    """Call it before the work, so that a refusal is quick."""
+    """Call it before processing, so that a refusal comes early."""
     owners: dict[Path, Path] = {}
     for sequence in sequences:
         if (other := owners.setdefault(reviewed_label_path(sequence), sequence)) != sequence:

@@ -1,4 +1,4 @@
-"""Builds review.html, with its data, pictures, style and scripts inside it."""
+"""Builds review.html, with its data, images, style and scripts inside it."""
 
 import base64
 import hashlib
@@ -36,7 +36,7 @@ def render_page(
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    # Piece by piece: as one string, the page would be in memory ten times over.
+    # Encode in pieces. As one string, the page would need ten times its size in memory.
     pieces = json.JSONEncoder(default=_base64, separators=(",", ":")).iterencode(data)
     texts = environment.get_template("review.html.jinja").generate(
         title=next(iter(recordings)) if len(recordings) == 1 else root.name,
@@ -44,7 +44,8 @@ def render_page(
         labelled=[name for name, r in recordings.items() if find_labels(r.path)],
         errors=errors,
         settings=settings.changes(),
-        data=(piece.replace("<", "\\u003c") for piece in pieces),  # so no name ends the script
+        # So that a name cannot close the script tag.
+        data=(piece.replace("<", "\\u003c") for piece in pieces),
         style=(HERE / "review.css").read_text("utf-8"),
         script="\n".join((HERE / f"{name}.js").read_text("utf-8") for name in SCRIPTS),
     )
@@ -66,7 +67,8 @@ def _recording(name: str, recording: Recording, labels: Path) -> dict[str, Any]:
 def _track(recording: str, stem: str, track: Reviewed) -> dict[str, Any]:
     known = {k: v for k, v in row_of(recording, track.summary).items() if v is not None}
     return known | {
-        # A mark belongs to these exact boxes. Other settings give the same id to another object.
+        # Marks are keyed by the exact boxes, because other settings can give the id to another
+        # object.
         "key": hashlib.sha256(os.fsencode(stem) + track.boxes).hexdigest()[:16],
         "boxes": track.boxes,
         "strip": track.strip,

@@ -1,4 +1,4 @@
-"""The page's pictures: a strip of crops for each track, and whole frames to draw paths on."""
+"""The page's images: a strip of crops for each track, and whole frames to draw paths on."""
 
 from functools import cached_property
 
@@ -15,7 +15,7 @@ CROP_QUALITY, SCENE_QUALITY = 85, 45
 
 
 class View:
-    """One frame. Most frames give no picture, so it is made grey only on demand."""
+    """One frame. It is converted to grey only on demand, because most frames give no image."""
 
     def __init__(self, image: Array) -> None:
         self._image = image
@@ -25,9 +25,9 @@ class View:
         return to_intensity(self._image)
 
     def crop(self, track: Track) -> Array:
-        """The camera's own pixels, unless the target is too large for them."""
+        """A crop at the camera's resolution, or scaled down if the target is too large."""
         side = max(round(TARGETS_ACROSS * max(track.width, track.height)), CROP_SIDE)
-        # On whole pixels, since interpolation would make a point target flicker.
+        # On whole pixels, because interpolation would make a point target flicker.
         rows, columns = (
             (np.arange(side) + round(at - (side - 1) / 2)).clip(0, length - 1)
             for at, length in zip((track.y, track.x), self._grey.shape, strict=True)
@@ -45,7 +45,7 @@ class View:
 
 
 def strip_of(crops: list[Array]) -> bytes:
-    """Side by side, with one contrast, so that a target that fades is seen to fade."""
+    """Joins the crops with a common contrast, so that a fading target is seen to fade."""
     levelled = np.array([crop - np.median(crop) for crop in crops])
     low, high = np.median(levelled.min((1, 2))), np.median(levelled.max((1, 2)))
     room = 0.08 * (high - low)

@@ -18,7 +18,7 @@ from irst_ros.settings import Settings
 from irst_ros.tracking.tracks import TrackState
 
 SCENE_SECONDS = 0.2
-"""Tracks that begin within this time share a picture."""
+"""Tracks that begin within this time share an image."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Recording:
     frames: int
     seconds: float
     tracks: list[Reviewed]
-    """Those that were ever reported, in the order of their start."""
+    """The tracks that were ever reported, in order of their start."""
     scenes: list[Scene]
 
 

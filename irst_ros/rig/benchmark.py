@@ -63,7 +63,7 @@ def _paced_milliseconds(pipeline: Pipeline, images: Iterable[Array], fps: float)
 
 
 def soak(settings: Settings, count: int) -> Iterator[str]:
-    """Small frames, as fast as the node takes them: a leak grows by the frame, not the pixel."""
+    """Measures memory over many small frames, because a leak grows per frame and not per pixel."""
     flight = Scenario(160, 120, targets=3).flight()
     frames = _endless([image for image, _ in raw_frames(flight, 400)])
     with live_node(settings) as node:
@@ -75,5 +75,5 @@ def soak(settings: Settings, count: int) -> Iterator[str]:
 
 
 def _endless(images: list[Array]) -> Iterator[Array]:
-    """Forwards and backwards, so that the picture never jumps."""
+    """Forwards and backwards, so that the image never jumps."""
     return itertools.cycle(images + images[-2:0:-1])

@@ -36,7 +36,8 @@ def main(video: Path) -> None:
     with contextlib.closing(VideoWriter(video, FPS)) as writer:
         for position, message in run.tracks.items():
             image = overlay.draw(images[position], [*map(_mark, message.tracks)])
-            writer.write(image, 1 + position / FPS)  # skipped frames leave gaps; 0 is no timestamp
+            # With gaps for skipped frames; 0 would mean no timestamp.
+            writer.write(image, 1 + position / FPS)
     print(f"wrote {video}")
 
 

@@ -89,7 +89,7 @@ class Rig:
         return True
 
     def wait_until_active(self) -> None:
-        """A report has come through, so discovery has had its second too."""
+        """Waits for the first diagnostics report, which also gives discovery a second to finish."""
         if not self.wait_for(lambda: self.diagnostics):
             raise InputError(f"the node did not start within {START_SECONDS} s")
 

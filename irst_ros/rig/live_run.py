@@ -40,7 +40,7 @@ class LiveNode:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
         self._camera = Camera(rig.node)
-        # Kept serialised until the run is over, so that listening takes little from the node.
+        # Deserialise after the run, so that listening takes little CPU time from the node.
         self._detections: list[tuple[int, bytes]] = []
         self._tracks: list[bytes] = []
         node, clock = rig.node, rig.node.get_clock()
@@ -64,7 +64,7 @@ class LiveNode:
         detections, latencies, tracks = {}, [], {}
         for arrived, data in self._detections:
             message = deserialize_message(data, Detection2DArray)
-            # On a busy machine, answers to the run before can still arrive.
+            # On a busy machine, results of the previous run can still arrive.
             if (stamp := nanoseconds(message.header.stamp)) in positions:
                 detections[positions[stamp]] = message
                 latencies.append((arrived - stamp) / 1e9)

@@ -63,18 +63,18 @@ class Activity:
         self._images = ImageSubscription(node, self._on_image, self._on_lost)
         self._selector, self._camera = CameraSelector(self._images.topic), 0
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        # Steady, so that they also run while a bag's clock stands still.
+        # A steady clock, so that the timers also run while a bag's clock is paused.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timers = [
             node.create_timer(1.0, self._publish_diagnostics, clock=steady),
             node.create_timer(0.2, self._publish_blind_status, clock=steady),
         ]
         self._needs_reset = False
-        """Tracking a frame has failed, and the frames that follow it build on that frame."""
+        """True after tracking has failed for a frame, because the next frames depend on it."""
         self._worker = NewestWorker(self._prepare, self._track)
 
     def finish_frames(self) -> None:
-        """Afterwards the executor's thread, which takes no frame meanwhile, has the pipeline."""
+        """Waits until no frame is in the pipeline. The executor's thread may then use the pipeline."""
         self._worker.wait_until_idle()
 
     def close(self) -> None:
@@ -88,7 +88,8 @@ class Activity:
 
     @functools.cached_property
     def _decoder(self) -> "PacketDecoder[_Arrival]":
-        from irst_ros.io.video.packets import PacketDecoder  # FFmpeg takes memory; few need it
+        # Imported late: FFmpeg uses memory, and few cameras need it.
+        from irst_ros.io.video.packets import PacketDecoder
 
         return PacketDecoder()
 
@@ -106,7 +107,7 @@ class Activity:
                 self._camera, self._needs_reset = self._selector.switches, False
             self._geometry.note_arrival(message.header)
             arrivals = [_Arrival(message, now)]
-            if codec_of(message):  # in this thread, since skipped pictures must be decoded too
+            if codec_of(message):  # in this thread, because skipped images must be decoded too
                 pictures = self._decoder.decode(message, arrivals[0])
                 arrivals = [arrival._replace(pixels=pixels) for arrival, pixels in pictures]
             for arrival in arrivals:
@@ -160,7 +161,7 @@ class Activity:
             )
 
     def _bearing_problem(self, result: Result, view: Viewpoint) -> str:
-        """Why there are no bearings. Empty also where the user has not asked for any."""
+        """Why there are no bearings. Empty if there are, or if the user has not configured any."""
         if result.has_bearings:
             return ""
         if view.camera is not None:

@@ -1,4 +1,4 @@
-"""Listens to CameraInfo, tf and NavSatFix. Each image gets what has arrived: it never waits."""
+"""Receives CameraInfo, tf and NavSatFix. An image uses what has arrived, and never waits."""
 
 import threading
 from collections import deque
@@ -28,7 +28,7 @@ class CameraGeometry:
         self._locator = Locator(settings, base_topic(image_topic))
         self._lock = threading.Lock()
         self._infos: dict[str, tuple[int, Any]] = {}
-        """By camera: the latest stamp, and a cache."""
+        """By camera: the latest timestamp, and a cache."""
         self._latest_image = 0
         topic = node.resolve_topic_name("camera_info")
         if topic == node.resolve_topic_name("camera_info", only_expand=True):  # not remapped
@@ -53,7 +53,7 @@ class CameraGeometry:
         self._transforms.close()
 
     def note_arrival(self, header: Any) -> None:
-        """In the executor's thread, since it may replace subscriptions."""
+        """Call it in the executor's thread, because it may replace subscriptions."""
         time = nanoseconds(header.stamp)
         # After a bag loops, tf2 would refuse every transform as old. Buffer.clear() does not help:
         # from Lyrical on it drops the static transforms too, and only a new listener gets them.
@@ -83,7 +83,7 @@ class CameraGeometry:
             time = info.header.stamp.sec = info.header.stamp.nanosec = 0
         with self._lock:
             latest, cache = self._infos.get(camera_name(info.header), (0, None))
-            if cache is None or time < latest:  # the cache assumes that stamps rise
+            if cache is None or time < latest:  # the cache assumes that timestamps rise
                 # Not a synchroniser, which would hold images back for an info that never comes.
                 cache = message_filters.Cache(message_filters.SimpleFilter(), CACHED_INFOS)
             cache.add(info)

@@ -16,7 +16,7 @@ from irst_ros.results import Result
 from irst_ros.views.monitor import Monitor
 
 QOS = QoSProfile(depth=400, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-"""Deep, since many alerts can start in one frame. A late subscriber can get earlier events."""
+"""A deep queue, because many alerts can start in one frame. Late subscribers can get old events."""
 
 
 class Events:

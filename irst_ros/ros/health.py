@@ -96,7 +96,7 @@ class Health:
         )
 
     def _timeout(self) -> float:
-        """Seconds without a frame until the node is blind. A slow camera gets longer."""
+        """Seconds without a frame until the status is BLIND. It is longer for a slow camera."""
         latest = [frame.finished for frame in self._recent.copy()][-6:]
         usual = statistics.median([b - a for a, b in itertools.pairwise(latest)] or [0])
         return min(max(BLIND_SECONDS, 2.5 * usual), SILENT_SECONDS)

@@ -16,7 +16,7 @@ except ImportError:  # Humble
 
 HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # not on Humble
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
-# Deep enough that the worker, which counts them, skips frames and the middleware does not.
+# Deep enough that frames are skipped by the worker, which counts them, and not by the middleware.
 DEPTH = 20
 LARGE_FRAME_ADVICE = (
     "Fast DDS loses large best-effort frames: start the camera with"
@@ -36,8 +36,11 @@ class _Source(NamedTuple):
 
 
 class ImageSubscription:
-    """A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
-    large frames from a reliable camera. So this looks at the publishers, and follows them."""
+    """Matches the publishers' QoS, and subscribes again when that changes.
+
+    A reliable subscriber receives nothing from a best-effort camera, and a best-effort subscriber
+    loses large frames from a reliable camera.
+    """
 
     def __init__(
         self,

@@ -22,7 +22,7 @@ Transition = Callable[["IrstNode", LifecycleState], TransitionCallbackReturn]
 
 
 def _logging_errors(transition: Transition) -> Transition:
-    """rclpy hides a transition's exception."""
+    """Logs a transition's exception, which rclpy would hide."""
 
     def run(node: "IrstNode", state: LifecycleState) -> TransitionCallbackReturn:
         try:
@@ -48,7 +48,7 @@ class IrstNode(LifecycleNode):
         changer.callback = partial(self._change_or_refuse, changer.callback)
 
     def create_subscription(self, msg_type: Any, *args: Any, **kwargs: Any) -> Any:
-        if msg_type is Clock:  # rclpy's own, for use_sim_time
+        if msg_type is Clock:  # rclpy subscribes to it for use_sim_time
             kwargs["callback_group"] = ThrottledGroup()
         return super().create_subscription(msg_type, *args, **kwargs)
 

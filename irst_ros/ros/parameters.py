@@ -11,9 +11,9 @@ from irst_ros.settings import ROS_OWN, Settings, fields
 
 
 def declare_settings(node: Node, apply: Callable[[Settings], None]) -> None:
-    """Declare every setting, and call `apply` now and at each change. It may refuse one.
+    """Declares every setting, and calls `apply` now and at each change. `apply` may refuse one.
 
-    The node must declare its overrides automatically, so that a misspelt one is seen.
+    The node must declare its overrides automatically, so that a misspelt name is noticed.
     """
     overrides = _ours(list(node.get_parameters_by_prefix("").values()))
     settings = Settings().updated(overrides, "parameters")

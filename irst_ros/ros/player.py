@@ -44,7 +44,7 @@ class Camera:
         due = time.monotonic()
         for image in images:
             time.sleep(max(due - time.monotonic(), 0))
-            # After a stall a camera goes on; it does not catch up in a burst.
+            # After a stall, continue at the normal rate as a camera does, with no burst.
             due = max(due + 1 / fps, time.monotonic() + 0.5 / fps)
             yield self.publish(image)
 
@@ -75,7 +75,7 @@ def _declare_source(node: Node) -> str | StreamAddress:
     """Parameters are published and recorded, so an address is declared without its password."""
     addresses: list[str] = []
 
-    # Declaring calls this with the user's value, and publishes nothing if it is refused.
+    # `declare_parameter` calls this with the user's value, and publishes nothing if it refuses.
     def refuse_address(parameters: list[Parameter]) -> SetParametersResult:
         addresses.extend(p.value for p in parameters if is_address(str(p.value)))
         return SetParametersResult(successful=not addresses)

@@ -22,7 +22,7 @@ class _ToRosLog(logging.Handler):
         self._log = rclpy.logging.get_logger(name)
 
     def emit(self, record: logging.LogRecord) -> None:
-        # rclpy ties a severity to each line that logs.
+        # rclpy allows only one severity per calling line.
         if record.levelno >= logging.ERROR:
             self._log.error(record.getMessage())
         elif record.levelno >= logging.WARNING:
@@ -33,9 +33,9 @@ class _ToRosLog(logging.Handler):
 
 @contextlib.contextmanager
 def ros_process(name: str) -> Iterator[threading.Event]:
-    """Gives an event that SIGINT and SIGTERM set. An InputError ends the process with status 1.
+    """Yields an event that SIGINT and SIGTERM set. An InputError ends the process with status 1.
 
-    rclpy's own handlers would end the context under a thread that is still publishing.
+    rclpy's own signal handlers would shut down the context while a thread is still publishing.
     """
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -65,4 +65,4 @@ def spin_until(node: Node, stopping: threading.Event) -> None:
             executor.spin_once(timeout_sec=0.2)
         except Exception:  # one bad message or request must not end the process
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)
-    executor.shutdown()  # left to the garbage collector, it may outlive rclpy and raise
+    executor.shutdown()  # otherwise it may be collected after rclpy's shutdown, and raise

@@ -11,7 +11,7 @@ PAUSE_SECONDS = 0.1
 class ThrottledGroup(CallbackGroup):
     """The executor skips its subscription for a while after each message.
 
-    The clock's queue holds only the newest message, and the node's clock only stamps reports.
+    The clock's queue holds only the newest message, and the node's clock only timestamps reports.
     """
 
     def __init__(self) -> None:

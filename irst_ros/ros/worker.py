@@ -1,4 +1,4 @@
-"""Two threads that take frames through two stages, always the newest, so that no queue builds."""
+"""A two-stage worker that always takes the newest frame, so that no queue builds up."""
 
 import threading
 from collections.abc import Callable

@@ -9,7 +9,7 @@ from irst_ros.files import read_yaml
 from irst_ros.settings.model import Settings, flatten
 
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
-"""How the parameters begin that every ROS node has."""
+"""The prefixes of the parameters that every ROS node has."""
 
 
 def load_settings(config: Path | None = None, assignments: Iterable[str] = ()) -> Settings:

@@ -358,7 +358,7 @@ class ZoneSettings(Section):
     )
 
     def parsed(self) -> list[tuple[Zone, bool]]:
-        """Each zone, and whether it includes."""
+        """Each zone, and whether it is from `include`."""
         both = (self.include, True), (self.exclude, False)
         return [(Zone.parse(text), includes) for texts, includes in both for text in texts]
 

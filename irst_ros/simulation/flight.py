@@ -35,7 +35,7 @@ class Body:
     is_target: bool = True
     growth: Callable[[float], float] = lambda time: 1.0
     is_airborne: bool | None = True
-    """Whether one picture shows that it is in the air; None if that is unclear."""
+    """Whether a single image shows that it is in the air, or None if that is unclear."""
 
 
 @dataclass
@@ -43,14 +43,14 @@ class Flight:
     scene: Scene
     shape: tuple[int, int]
     view: Array
-    """The homography from frame 0's pixels to the scene's picture."""
+    """The homography from frame 0's pixels to the scene's image."""
     pan: Path
     """The camera's travel since frame 0, in pixels."""
     roll_and_zoom: Path
-    """In radians, and as a logarithm."""
+    """The roll in radians, and the logarithm of the zoom."""
     sensor: Sensor | None
     exposure: float = 0.0
-    """The share of a frame's interval that blurs it."""
+    """The exposure time as a fraction of the frame interval, for motion blur."""
     contrast: float = 1.0
     first_picture: int = 0
     pictures_per_frame: int = 1
@@ -87,7 +87,7 @@ class Flight:
         return image if self.sensor is None else self.sensor.read_out(image, time, origin)
 
     def targets(self, time: float) -> Array:
-        """Rows of x, y, width and height, drawn targets first, in the picture or not."""
+        """Rows of x, y, width and height, drawn targets first, in the image or not."""
         from_ground = np.linalg.inv(self.to_ground(time))
         drawn = [
             np.concatenate(
@@ -102,7 +102,7 @@ class Flight:
         return np.vstack([*drawn, self.in_frame(self.scene.targets[self.picture_at(time)], time)])
 
     def in_frame(self, boxes: Array, time: float) -> Array:
-        """Boxes of the scene's picture, as the frame shows them."""
+        """Boxes of the scene's image, as the frame shows them."""
         return transform_boxes(np.linalg.inv(self._pose(time)[0]), boxes)
 
     def picture_at(self, time: float) -> int:

@@ -1,4 +1,4 @@
-"""Scenery in front of the background, which moves against it by parallax or in the wind."""
+"""Foreground layers, which move relative to the background by parallax or in the wind."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Layer:
     offset: float = 0.0
     opacity: float = 1.0
     is_solid: bool = True
-    """False for a cloud, in front of which a target still hovers in the sky."""
+    """False for a cloud. A target in front of a cloud still counts as being in the sky."""
 
     def cover(self, time: float, to_ground: Array, shape: tuple[int, ...]) -> Array:
         return self.opacity * warp(self.alpha, self.view(time) @ to_ground, shape)
@@ -58,7 +58,7 @@ def prop_layers(
 
     if kind == "clouds":
         return [layer(RandomPath(rng, (log_uniform(rng, 0.003, 0.2), 80)))]
-    if kind == "waves":  # two trains that cross, so that crests come and go
+    if kind == "waves":  # two crossing wave trains, so that crests come and go
         speed = log_uniform(rng, 0.1, 1.5)
         first, second = (RandomPath(rng, (speed, 30 * speed), (speed / 2, 1)) for _ in range(2))
         return [layer(first), layer(lambda time: second(time) + np.array([37, 9]), 0.5)]

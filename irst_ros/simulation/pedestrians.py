@@ -50,7 +50,7 @@ def draw_pedestrian(rng: np.random.Generator, height: int) -> tuple[Array, Array
         cv2.line(canvas, start, end, (shade, 1), max(round(CANVAS * width), 1))
     size = canvas.shape[1::-1]
     canvas[..., 0] *= np.exp(cv2.resize(rng.normal(0, rng.uniform(0.2, 0.6), (20, 10)), size))
-    # Bent and narrowed, or a network would know it by its clean outline.
+    # Distort the figure, or a network would learn to recognise its clean outline.
     y, x = np.indices(canvas.shape[:2]) + cv2.resize(
         rng.normal(0, 2.5, (14, 7, 2)), size
     ).transpose(2, 0, 1)

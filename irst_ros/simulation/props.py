@@ -1,4 +1,4 @@
-"""Pictures of the things that are mistaken for targets: masts, roofs, trees, clouds and waves."""
+"""Images of the things that are mistaken for targets: masts, roofs, trees, clouds and waves."""
 
 import functools
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class Prop(NamedTuple):
 
 @functools.cache
 def prop(kind: str, variant: int) -> Prop:
-    """Made once, since a prop takes longer to draw than a training sample."""
+    """Cached, because a prop takes longer to draw than a training sample."""
     rng = np.random.default_rng([list(KINDS).index(kind), variant])
     shade, alpha = KINDS[kind](rng)
     blur = rng.uniform(0.45, 1.1)

@@ -21,13 +21,13 @@ class Scene:
     pictures: list[Array]
     """Frames on the scale of 8 bits. A still has one."""
     to_first: list[Array] = field(default_factory=lambda: [np.eye(3)])
-    """Each picture's homography to the first picture."""
+    """Each image's homography to the first image."""
     targets: list[Array] = field(default_factory=lambda: [NO_TARGETS])
-    """Each picture's real targets, as rows of x, y, width and height."""
+    """Each image's real targets, as rows of x, y, width and height."""
     sky: Array | None = None
     """Where a still shows sky. None for footage, in which it must be guessed."""
     ignored: dict[int, Array] = field(default_factory=dict)
-    """By picture, the boxes of movers that are neither targets nor clutter."""
+    """By image, the boxes of moving objects that are neither targets nor clutter."""
     objects: dict[str, Array] = field(default_factory=dict)
     """By class, the boxes of a still's labelled objects."""
     false_alarms: Array = field(default_factory=lambda: NO_TARGETS)
@@ -50,7 +50,7 @@ class Scene:
 
     @functools.cached_property
     def hot_spots(self) -> Array:
-        """Rows of x and y: the places of the first picture that look most like targets."""
+        """Rows of x and y: the places of the first image that look most like targets."""
         picture = self.pictures[0].astype(np.float32)
         spots = cv2.morphologyEx(picture, cv2.MORPH_TOPHAT, np.ones((11, 11), np.uint8))
         surroundings = cv2.blur(spots, (31, 31))
@@ -60,17 +60,17 @@ class Scene:
 
 
 def on_8_bit_scale(image: Array, like: Array | None = None) -> Array:
-    """Nothing is clipped. Frames of one clip share the scale of the frame that they are `like`."""
+    """Scales without clipping. Frames of one clip use the scale of the frame given as `like`."""
     grey = to_intensity(image)
     if image.dtype == np.uint8:
         return grey.astype(np.uint8)
-    # Deeper pictures keep their precision, on the scale that the simulator's contrasts assume.
+    # Keep the precision of 16-bit images, on the scale that the simulator's contrasts assume.
     low, high = np.percentile(grey if like is None else to_intensity(like), (0.5, 99.5))
     return ((grey - low) * (255 / max(high - low, 1e-6))).astype(np.float32)
 
 
 def make_scene(rng: np.random.Generator, side: int = 640, sky: float | None = None) -> Scene:
-    """A synthetic landscape whose top `sky` share is sky; random where not given."""
+    """A synthetic landscape. `sky` is the fraction at the top that is sky; random by default."""
     sky = float(rng.choice([0.0, 0.0, 0.5, 0.7, 1.2, 1.2])) if sky is None else sky
     rows = np.arange(side)[:, None] / side
     ridge = sky + 0.03 * fractal(rng, side, 1.0)[0] + 0.004 * fractal(rng, side, 0.2)[0]

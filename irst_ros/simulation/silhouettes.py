@@ -35,7 +35,7 @@ class Silhouette:
         self._extent = np.hypot(np.abs(self._turn) @ (width, height) * scale, 2 * blur)
 
     def enhance(self, rng: np.random.Generator) -> None:
-        """As contrast enhancement shows a real body: mottled, flat on top, and ringed."""
+        """Imitates a camera's contrast enhancement: texture, a saturated top and a dark halo."""
         noise = np.asarray(rng.standard_normal(self._shade.shape, np.float32))
         grain = cv2.GaussianBlur(noise, (0, 0), log_uniform(rng, 0.6, 1 + self.size / 20))
         shade = self._shade * np.exp(rng.uniform(0, 0.5) * grain / grain.std())
@@ -94,7 +94,7 @@ def draw_shape(rng: np.random.Generator, kind: str) -> Array:
 
 
 def draw_cloud(rng: np.random.Generator) -> Array:
-    """A lone puff: level, lumpy, and fading away at its ends."""
+    """A single small cloud, which is horizontal and fades at its ends."""
     y, x = np.indices((SIDE // 2,) * 2, np.float32) / (SIDE / 4) - 1
     density, flatness = np.zeros_like(x), log_uniform(rng, 1.6, 4)
     for middle in rng.normal(0, (0.22, 0.12 / flatness), (rng.integers(2, 6), 2)).clip(-0.4, 0.4):

@@ -28,7 +28,7 @@ class Survey:
     size: tuple[int, int] = (640, 512)
     field_of_view: float = 45.0
     warmth: float = 18.0
-    """Of a person against the ground, in kelvin."""
+    """A person's temperature above the ground's, in kelvin."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -75,9 +75,9 @@ def lawn_mower(
     depression: float = 90,
     height: float = 60,
 ) -> Iterator[Pose]:
-    """North and south from the origin, each lane further east, `step` metres a frame.
+    """A search pattern of north-south lanes, each further east, at `step` metres per frame.
 
-    The drone turns about on a half circle, and its camera with it.
+    The drone and its camera turn on a half circle between the lanes.
     """
     for lane in range(lanes):
         way = -1 if lane % 2 else 1
@@ -103,7 +103,7 @@ def disturbed(pose: Pose, errors: GroundSettings, rng: np.random.Generator) -> P
 def scattered(
     rng: np.random.Generator, low: tuple[float, float], high: tuple[float, float], apart: float
 ) -> Array:
-    """Ten places between two corners."""
+    """Ten random positions between two corners, at least `apart` from each other."""
     people: list[Array] = []
     while len(people) < 10:
         place = rng.uniform(low, high)

@@ -24,7 +24,7 @@ STORE = get_typestore(Stores.ROS2_JAZZY)
 def messages(
     camera: CameraModel, views: Iterable[tuple[Array, Pose]], rate: float
 ) -> Iterator[tuple[str, int, Any]]:
-    """Topics, times and rosbags' messages, for mono16 images and the poses to claim for them."""
+    """Yields topics, times and rosbags messages, for mono16 images and their reported poses."""
     types: dict[str, Callable[..., Any]] = {k.split("/")[-1]: v for k, v in STORE.types.items()}
     for index, (image, pose) in enumerate(views):
         assert pose.position is not None

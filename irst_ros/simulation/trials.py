@@ -112,7 +112,7 @@ def _parallax(rng: Random, seed: int, ground: Scene | None) -> Trial:
 
 
 def _pan_tilt(rng: Random, seed: int, ground: Scene | None) -> Trial:
-    """A camera with burnt-in text follows a drone by jerks, past masts or over bare sky."""
+    """A camera with on-screen text follows a drone in jerks, past masts or in clear sky."""
     flight, size = _flight(seed, (0.7, 1.2)[seed % 2], (480, 384), 0.0), log_uniform(rng, 10, 40)
     path, period = RandomPath(rng, (1.2, 150), (0.3, 8)), rng.uniform(25, 50)
 
@@ -132,7 +132,7 @@ def _pan_tilt(rng: Random, seed: int, ground: Scene | None) -> Trial:
 
 
 def _near(rng: Random, seed: int, ground: Scene | None) -> Trial:
-    """A large drone hovers on the sky, and then drifts past buildings."""
+    """A large drone hovers in the sky, and then drifts past buildings."""
     flight, drift = _flight(seed, 1.2, (480, 384), 0.3), _straight(rng, 0.7)
     _add_props(rng, flight, ["buildings", "mast"] * (seed % 2), 0.0)
     drone = Silhouette(rng, rng.uniform(50, 120), 1.2, draw_shape(rng, "multirotor"))
@@ -160,7 +160,7 @@ def _stopping(rng: Random, seed: int, ground: Scene | None) -> Trial:
 
 
 def _vanishing(rng: Random, seed: int, ground: Scene | None) -> Trial:
-    """A target goes out of sight for good, among things that look like it."""
+    """A target disappears permanently, among similar clutter."""
     flight, path = _flight(seed, ground or 0.3, speed=0.3), _straight(rng, 0.5)
     _add_props(rng, flight, ["buildings"] * 3 * (ground is None), 0.0)
     _add_point(rng, flight, lambda time: path(time) + 1e4 * (time > 80), 60)

@@ -1,4 +1,4 @@
-"""Which measurement belongs to which track."""
+"""Data association: assigns measurements to tracks."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from irst_ros.tracking.measurements import Measurement
 
 
 class Pairs(NamedTuple):
-    """Tables of tracks by measurements."""
+    """Matrices with a row for each track and a column for each measurement."""
 
     distance: Array
     log_density: Array
-    """Of the measurement's place and size, if it is the track's."""
+    """The log-likelihood of the measurement's position and size, if it belongs to the track."""
     similarity: Array
-    """Zero where the attention tracker did not look."""
+    """Zero where the attention tracker did not search."""
 
 
 def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: int) -> Pairs:
@@ -32,7 +32,7 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     columns = [(m.x, m.y, m.variance, m.size, m.sign) for m in found]
     its_x, its_y, its_variance, its_size, its_sign = np.array(columns).reshape(-1, 5).T
     squared, variance = (its_x - x) ** 2 + (its_y - y) ** 2, variance + its_variance
-    # Where the camera's motion is in doubt, it may have slewed.
+    # If the camera's motion is uncertain, allow for a slew with a second, wider density.
     if _are_in_place(tracks, found, squared / variance):
         unregistered_seconds = unregistered_seconds * np.array([[t.locked] for t in tracks])
     slewed = (unregistered_seconds / c.SLEW_SECONDS).clip(1e-12, 0.5)
@@ -42,7 +42,7 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
     )
     growth = np.log(np.hypot(its_size, c.POINT_PIXELS) / np.hypot(size, c.POINT_PIXELS))
     density -= c.SIZE_TAIL * np.log1p((growth / c.SIZE_DEVIATION) ** 2 / 3) + 2 * (sign != its_sign)
-    density -= 100 * ((size >= c.WIDE_PIXELS) & (3 * its_size < size))  # a motor is not the drone
+    density -= 100 * ((size >= c.WIDE_PIXELS) & (3 * its_size < size))  # only a part of it
     similarity, row_of = np.zeros_like(density), {t.latest.serial: k for k, t in enumerate(tracks)}
     for column, measurement in enumerate(found):
         for serial in measurement.similarity.keys() & row_of.keys():
@@ -51,9 +51,9 @@ def compare(tracks: Sequence[Hypothesis], found: Sequence[Measurement], width: i
 
 
 def _are_in_place(tracks: Sequence[Hypothesis], found: Sequence[Measurement], far: Array) -> bool:
-    """Whether most of a swarm is where it was expected, which rules out a slew.
+    """Whether most clear tracks have a measurement in their gate, which rules out a slew.
 
-    `far` is each pair's squared distance, in deviations.
+    `far` is each pair's squared Mahalanobis distance.
     """
     rows = [k for k, track in enumerate(tracks) if track.recent_margin > c.CLEAR_MARGIN]
     columns = [k for k, measurement in enumerate(found) if measurement.log_odds > c.CLEAR_MARGIN]
@@ -64,19 +64,19 @@ def _are_in_place(tracks: Sequence[Hypothesis], found: Sequence[Measurement], fa
 def gains(
     tracks: Sequence[Hypothesis], pairs: Pairs, llr: Array, margins: Array, area: int
 ) -> Array:
-    """The log-odds of "this track's" against "clutter, or a new target"."""
+    """The log-odds that a measurement belongs to a track, and not to clutter or a new target."""
     # Every ROI gives some weak measurement, but one above the threshold is rare in a whole frame.
     rarity = np.where(margins > 0, -np.log(area) - margins, 0)
     clutter = np.minimum(c.CLUTTER_DENSITY - c.CLUTTER_SLOPE * llr, rarity)
     something_else = np.logaddexp(clutter, c.NEW_TARGET_DENSITY)
     score, recent = np.reshape([(t.score, t.recent_margin) for t in tracks], (-1, 2)).T[..., None]
-    # Otherwise a clear target has vanished just as another has appeared.
+    # It is unlikely that a clear target vanishes just as another one appears.
     missed = c.CLEAR_TARGET_SEEN * (recent > c.CLEAR_MARGIN) * (margins > c.CLEAR_MARGIN)
     return pairs.log_density + missed - something_else - np.logaddexp(0, -score)
 
 
 def assign(gain: Array, ranks: Array) -> dict[int, int]:
-    """Each matched track's measurement. Tracks of a lower rank choose first."""
+    """Maps each matched track to its measurement. Tracks of a lower rank are matched first."""
     matched: dict[int, int] = {}
     gain = gain.clip(0)
     for rank in np.unique(ranks):

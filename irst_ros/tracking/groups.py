@@ -1,4 +1,4 @@
-"""Targets that touch give one wide measurement. It is shared out among their tracks."""
+"""Targets that touch give one merged measurement. This splits it among their tracks."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,13 +12,13 @@ from irst_ros.tracking.measurements import TARGET, Measurement
 
 
 def split_groups(tracks: Sequence[Hypothesis], found: list[Measurement]) -> list[Measurement]:
-    """The measurements, where each that covers several tracks has become one for each."""
+    """Replaces each measurement that covers several tracks with one measurement per track."""
     members = [
         t
         for t in tracks
         if t.is_established and t.size > c.RESOLVED_PIXELS and t.time_since_update < c.GROUP_SECONDS
     ]
-    # A measurement with a class is one object, however many tracks have gathered on it.
+    # A measurement with a class is always one object, even if several tracks are on it.
     likely = [m for m in found if m.log_odds > c.MIN_GROUP_LOG_ODDS and m.kind == TARGET]
     if len(members) < 2 or not likely:
         return found
@@ -40,7 +40,7 @@ def split_groups(tracks: Sequence[Hypothesis], found: list[Measurement]) -> list
 
 
 def _fitted(predicted: Array, box: Array) -> Array:
-    """The places nearest to the predictions at which the targets fill the box and stay in it."""
+    """The positions nearest to the predictions at which the targets exactly span the box."""
     room = (box[2:] - predicted[:, 2:]).clip(0) / 2
     low, high, places = box[:2] - room, box[:2] + room, predicted[:, :2]
     is_first, is_last = places == places.min(0), places == places.max(0)

@@ -1,4 +1,4 @@
-"""One track's inner state."""
+"""One track's internal state. Users get a `Track`, which `report.py` makes from it."""
 
 import math
 from collections import Counter
@@ -21,41 +21,43 @@ class Hypothesis:
     width: float
     height: float
     polarity: float
-    """From -1 for cold to 1 for hot: the recent mean of its likely measurements' signs."""
+    """From -1 for cold to 1 for hot: a running mean of its measurements' signs."""
     state: TrackState = TrackState.TENTATIVE
     score: float = 0.0
-    """The sequential log-likelihood ratio of a target against clutter."""
+    """The track score: the sequential log-likelihood ratio of a target against clutter."""
     llr: float = 0.0
-    """What the latest measurement was worth to it."""
+    """The latest measurement's log-likelihood ratio, which was added to the score."""
     margin: float = 0.0
     """That measurement's log-odds above the threshold."""
     recent_margin: float = 0.0
-    """The mean of that of late, where a frame without a measurement counts as a weak one."""
+    """A running mean of `margin`. A missed frame counts as a weak measurement."""
     confidence: float = 0.0
-    """The probability that a target is at this place now."""
+    """The probability that a target is at this position now."""
     age: float = 0.0
     time_since_update: float = 0.0
     """Seconds since the latest measurement."""
     unregistered_seconds: float = 0.0
-    """Of those, the seconds in which the camera may have slewed unnoticed."""
+    """The part of that time in which the camera's motion was unknown, so it may have slewed."""
     time_since_clear: float = 0.0
-    """Seconds since the detector was last sure of it, in more than a single frame."""
+    """Seconds since it was last clearly detected in more than a single frame."""
     clear_seconds: float = 0.0
-    """Seconds for which it was clearly seen moving."""
+    """The total time for which it was clearly detected. Time at rest counts less."""
     rest_seconds: float = 0.0
-    """Seconds for which the detector has seen it at rest at this place."""
+    """The time for which it has been detected at rest at this position."""
     movement: float = 0.0
-    """From 0 to 1: how surely it moves, against the background and against all scenery near it."""
+    """From 0 to 1: how certain it is that it moves relative to all nearby background."""
     background_flow: Array | float = 0.0
-    """The recent mean of its measurements'."""
+    """A running mean of its measurements' `background_flow`."""
     start_pixel: tuple[float, float] | None = None
-    """The pixel where it began, for as long as it is measured there. The filter would not
-    do: a jerk of the camera carries that off the pixel."""
+    """The pixel where it started, or None once it has been measured elsewhere.
+
+    The filter's position cannot be used for this, because camera motion moves it.
+    """
     hits: int = 1
     is_occluded: bool = False
-    """Behind another track's target."""
+    """Whether it is hidden behind another track's target."""
     is_shared: bool = False
-    """Its latest measurement includes such a hidden target."""
+    """Whether its latest measurement includes an occluded target."""
     locked: bool = False
     kinds: Counter[str] = field(default_factory=Counter)
 
@@ -73,12 +75,15 @@ class Hypothesis:
 
     @property
     def sign(self) -> int:
-        """One weak measurement of the halo beside a target does not change it."""
+        """The smoothed polarity, so that one measurement of a target's dark halo does not flip it."""
         return -1 if self.polarity < 0 else 1
 
     @property
     def kind(self) -> str:
-        """Its class, if a third of the measurements had one: a walker is a moving target too."""
+        """Its class, if a third of its measurements had one.
+
+        The others may be plain moving targets.
+        """
         named = (kind for kind, n in self.kinds.most_common() if 3 * n > self.hits)
         return next((kind for kind in named if kind != TARGET), TARGET)
 
@@ -88,23 +93,23 @@ class Hypothesis:
 
     @property
     def is_transient(self) -> bool:
-        """Whether it began with a measurement above the threshold, and nothing like it followed."""
+        """Whether it started above the threshold, and no similar measurement followed."""
         return (self.hits == 1 and self.margin > 0) or (
             self.hits == 2 and self.margin < -c.CLEAR_MARGIN
         )
 
     @property
     def maturity(self) -> float:
-        """From 0 to 1, as its `clear_seconds` grows."""
+        """Rises from 0 to 1 with `clear_seconds`."""
         return -math.expm1(-self.clear_seconds / c.MATURITY_SECONDS)
 
     @property
     def trust(self) -> float:
-        """From 0 to 1: how far its template may stand in for the detector.
+        """From 0 to 1: how far a template match may replace a detection.
 
-        A target that stops is still detected for a while, since the older frames lack it there.
-        A track that comes to rest on clutter is not. A wide target's template is so detailed that
-        it counts until the detector rules the target out.
+        A target that stops is still detected for a while, because the reference frames do not show
+        it at that position. A track that drifts onto clutter is not. A large target's template is
+        detailed enough to be trusted until the detector clearly rejects the target.
         """
         is_wide = self.size >= c.WIDE_PIXELS and self.margin > -2 * c.CLEAR_MARGIN
         is_there = max(self.movement, -math.expm1(-self.rest_seconds / c.REST_SECONDS), is_wide)
@@ -112,24 +117,24 @@ class Hypothesis:
 
     @property
     def fixed_to_sensor(self) -> float:
-        """From 0 to 1: how surely it is fixed to the sensor. That shows when the scene moves."""
+        """From 0 to 1: how certain it is that it stays on one pixel while the scene moves."""
         shown = self.movement * min(self.age / c.FLOW_SECONDS, 1)
         return max(shown, c.FIXED_AT_REST) if self.start_pixel else 0.0
 
     @property
     def coast_factor(self) -> float:
-        """For how many times `tracker.coast_seconds` it may be hidden."""
+        """The multiple of `tracker.coast_seconds` for which it may coast."""
         return min(max(self.clear_seconds / c.COAST_FACTOR_SECONDS, 1), c.MAX_COAST_FACTOR)
 
     def has_left(self, shape: tuple[int, ...]) -> bool:
-        """It is surely outside the picture, or the detector has just lost it at the edge."""
+        """Whether it is certainly outside the image, or was just missed at the image's edge."""
         x, y = self.filter.x + 0.5, self.filter.y + 0.5
         room, deviation = min(x, y, shape[1] - x, shape[0] - y), self.filter.position_variance**0.5
         is_lost = self.time_since_update > 0 or self.margin < -c.CLEAR_MARGIN
         return room + deviation < is_lost * c.POINT_PIXELS
 
     def has_part(self, found: Measurement) -> bool:
-        """Whether that is a motor or a leg of this target."""
+        """Whether the measurement is a small part of this target, such as a motor or a leg."""
         distance = math.dist((found.x, found.y), (self.filter.x, self.filter.y))
         return 3 * found.size < self.size and distance < 0.6 * self.size
 
@@ -161,8 +166,8 @@ class Hypothesis:
         self.unregistered_seconds += step.seconds * step.uncertainty
 
     def correct(self, found: Measurement, seconds: float, shared_with: float) -> None:
-        """`shared_with` is how far off another target is that this measurement may include."""
-        # A measurement that may be clutter is a less precise one.
+        """`shared_with` is the distance to an occluded target in the same measurement, or 0."""
+        # Inflate the variance of a measurement that may be clutter.
         variance = found.variance * (1 + min(math.exp(-self.llr), 8)) + 4 * shared_with**2
         chance = 1 / (1 + math.exp(-self.llr - c.WEAK_LLR))
         self.filter.correct(found.x, found.y, variance, chance)

@@ -12,7 +12,7 @@ Rows = list[list[float]]
 
 @dataclass
 class MotionFilter:
-    """Velocity is against the background. Both axes share one covariance, so it is all scalars."""
+    """Velocity is relative to the background. Both axes share one covariance, held as scalars."""
 
     x: float
     y: float
@@ -23,7 +23,7 @@ class MotionFilter:
     velocity_variance: float = c.START_SPEED**2
 
     def predict(self, dt: float, size: float, to_current: Rows, camera_variance: float) -> None:
-        """Move on by `dt` seconds, and into the pixels of the next frame."""
+        """Predicts `dt` seconds ahead, in the pixels of the next frame."""
         start_x, start_y = carry(to_current, self.x, self.y)
         self.x, self.y = carry(to_current, self.x + self.vx * dt, self.y + self.vy * dt)
         self.vx, self.vy = (self.x - start_x) / dt, (self.y - start_y) / dt
@@ -36,9 +36,9 @@ class MotionFilter:
         self.velocity_variance += density * dt
 
     def correct(self, x: float, y: float, variance: float, chance: float = 1.0) -> None:
-        """`chance` is how likely the measurement is the target's, and not clutter."""
+        """`chance` is the probability that the measurement is the target and not clutter."""
         dx, dy = x - self.x, y - self.y
-        # Widening the position alone takes a jump without throwing the velocity off.
+        # Inflate only the position variance, so that a jump does not corrupt the velocity.
         surprise = (dx**2 + dy**2) / c.MANOEUVRE_DEVIATIONS**2
         self.position_variance = max(self.position_variance, surprise - variance)
         total = self.position_variance + variance
@@ -57,7 +57,7 @@ class MotionFilter:
 
 
 def log_density(squared_distance: Array, variance: Array | float) -> Array:
-    """Of a measurement, per square pixel. Student's t: birds and jolts have heavy tails."""
+    """A measurement's log density per square pixel. Student's t allows for birds and jolts."""
     return -np.log(2 * np.pi * variance) - 3.5 * np.log1p(squared_distance / (5 * variance))
 
 

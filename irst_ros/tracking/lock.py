@@ -1,4 +1,4 @@
-"""The lock: a policy that keeps one track on an object, whatever the detector says of it."""
+"""The lock: a policy that keeps one track on an object, even if the detector misses it."""
 
 import math
 from collections import deque
@@ -17,13 +17,13 @@ from irst_ros.tracking.tracks import TrackState
 
 
 def locked_llr(track: Hypothesis, llr: Array, similarity: Array) -> Array:
-    """The user has vouched for the object, so it is enough that a measurement looks like it."""
+    """The user chose this object, so a good template match is enough to raise its score."""
     best = np.maximum(llr + 0.3 * similarity.clip(-4, 0), np.where(similarity, similarity, -np.inf))
     return best - c.SEARCH_PENALTY * (track.state == TrackState.COASTING)
 
 
 def ranks(tracks: Sequence[Hypothesis]) -> Array:
-    """Confirmed tracks choose first, unless they began while the lock's target was missing."""
+    """Confirmed tracks are matched first, unless they started while the locked target was missing."""
     missing = max(
         (t.time_since_update for t in tracks if t.state == TrackState.COASTING and t.locked),
         default=0,
@@ -32,10 +32,11 @@ def ranks(tracks: Sequence[Hypothesis]) -> Array:
 
 
 def successor(locked: Hypothesis, tracks: Sequence[Hypothesis], width: int) -> Hypothesis | None:
-    """The track that began where the target came out again, if the lock has stuck on clutter.
+    """The new track on the locked target, if the lock itself is stuck on clutter.
 
-    The detector was sure of the target, has lost it, and never saw it come to rest there.
-    The new track may have either polarity, since a change of polarity is one way to lose a target.
+    The lock is stuck if its target was clearly detected, is now missed, and was never detected at
+    rest at this position. The new track may have either polarity, because a change of polarity can
+    cause the loss.
     """
     is_stuck = locked.recent_margin < -c.CLEAR_MARGIN and locked.trust < c.STUCK_TRUST
     if locked.clear_seconds < c.MATURITY_SECONDS or not is_stuck:
@@ -61,7 +62,7 @@ class _ShownFrame(NamedTuple):
 
 
 class RecentFrames:
-    """A user points at a picture that is already old."""
+    """The tracks of the last few frames, because a user clicks on an image that is already old."""
 
     def __init__(self) -> None:
         self._frames: deque[_ShownFrame] = deque()
@@ -75,7 +76,9 @@ class RecentFrames:
             self._seconds -= self._frames.pop().step.seconds
 
     def track_at(self, x: float, y: float, stamp: float | None, living: set[int]) -> int:
-        """The track that was at a pixel in that frame, or else most lately; 0 for none."""
+        """The id of the track at a pixel, in the frame with that timestamp or a recent one; 0 for
+        none.
+        """
         frames, age = [*self._frames] if stamp is None else [self._frames[self._index(stamp)]], 0.0
         for frame in frames:
             gaps = [
@@ -90,7 +93,7 @@ class RecentFrames:
         return 0
 
     def now(self, x: float, y: float, stamp: float | None) -> tuple[float, float]:
-        """Where the scenery at a pixel of that frame is in the latest."""
+        """Maps a background pixel of the frame with that timestamp to the latest frame."""
         for index in reversed(range(0 if stamp is None else self._index(stamp))):
             x, y = carry(self._frames[index].step.to_current.tolist(), x, y)
         return x, y

@@ -1,4 +1,4 @@
-"""All that passes between the pixels and the tracker. Places are the cropped picture's pixels."""
+"""The interface between image processing and the tracker, in pixels of the cropped image."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from irst_ros.arrays import Array
 
 TARGET = "target"
 RING_POINTS = 8
-"""How many places around a measurement give the velocity of the scenery."""
+"""The number of points around a measurement at which the background's flow is sampled."""
 
 
 @dataclass(frozen=True)
@@ -16,24 +16,24 @@ class Measurement:
     x: float
     y: float
     variance: float
-    """Of x and of y."""
+    """The variance of x, and also of y."""
     width: float
     height: float
     sign: int
     """1 for hot, and -1 for cold."""
     log_odds: float
-    """The detector's, that this is a target or an object of its class."""
+    """The detector's log-odds that this is a target, or an object of its class."""
     kind: str = TARGET
     signal_to_clutter: float = 0.0
     similarity: dict[int, float] = field(default_factory=dict)
-    """The attention tracker's log-odds that this is what an earlier measurement showed, by serial.
+    """The attention tracker's log-odds of a match with earlier measurements, by their `serial`.
 
-    It names measurements and not tracks, so that a recording can be replayed to another tracker.
+    The keys are not track ids, so that recorded scans can be replayed to another tracker.
     """
     background_flow: Array | float = field(default=0.0, compare=False)
-    """Velocities (N, 2) of the scenery around it, in pixels a second against the background."""
+    """The residual optical flow (N, 2) around it after global alignment, in pixels per second."""
     looks_airborne: bool = False
-    """Whether one frame shows a flying object, so that it need not move to be a target."""
+    """Whether it looks like a flying object, which is a target even when it does not move."""
 
     @property
     def size(self) -> float:
@@ -46,15 +46,15 @@ def position_variance(width: float, height: float) -> float:
 
 
 class Step(NamedTuple):
-    """From one frame to the next."""
+    """The time and the camera's motion from one frame to the next."""
 
     seconds: float
     to_current: Array
     """The homography from the previous frame's pixels."""
     error: float
-    """Its deviation in pixels, where it is right."""
+    """The homography's standard deviation in pixels, if it is valid."""
     uncertainty: float
-    """From 0 to 1: how likely it is to say nothing about the camera's true motion."""
+    """The probability that the homography does not describe the camera's motion."""
     shape: tuple[int, ...]
 
 
@@ -64,7 +64,7 @@ class Scan(NamedTuple):
     step: Step
     measurements: list[Measurement]
     layers: Array | float = 0.0
-    """Velocities (N, 2) of the scenery all over the frame, as in `Measurement.scenery`."""
+    """The residual flow (N, 2) in each region of the frame, as in `Measurement.background_flow`."""
 
 
 class Roi(NamedTuple):
@@ -72,7 +72,7 @@ class Roi(NamedTuple):
 
     track_id: int
     serial: int
-    """Of its latest measurement."""
+    """The `serial` of the track's latest measurement."""
     x: float
     y: float
     variance: float
@@ -80,11 +80,11 @@ class Roi(NamedTuple):
     height: float
     sign: int
     maturity: float
-    """From 0 to 1: how long it has been clearly seen."""
+    """From 0 to 1, rising with the time for which it has been clearly detected."""
     is_confirmed: bool
     is_locked: bool
     is_clear: bool
-    """Whether the detector was sure of it in the latest frame."""
+    """Whether it was clearly detected in the latest frame."""
     is_missing: bool
 
     @property

@@ -1,4 +1,4 @@
-"""Gives a still target that the camera returns to the id that it had before."""
+"""Re-identification: a still target gets its earlier id when the camera returns to it."""
 
 import math
 from collections.abc import Callable
@@ -14,12 +14,12 @@ from irst_ros.tracking.report import is_reported
 from irst_ros.tracking.tracks import Track, TrackState
 
 GATE = 13.8
-"""The squared Mahalanobis distance within which 99.9% of the returns lie."""
+"""The squared Mahalanobis distance that holds 99.9% of true matches."""
 BODY_METRES = 0.25
-"""The deviation of a target's apparent centre from one view to another."""
+"""The standard deviation of a target's apparent centre between views."""
 VELOCITY_SECONDS = 1.0
 MIN_PIXELS = 5.0
-"""A target is at rest below one size a second, and counts as at least this large."""
+"""A target is still if it moves less than its size per second. This is the minimum size used."""
 MAX_KNOWN_TARGETS = 10_000
 
 
@@ -27,24 +27,29 @@ MAX_KNOWN_TARGETS = 10_000
 class _KnownTarget:
     kind: str
     position: Position
-    """The most exact so far. Errors of one flight are alike, so a mean would claim too much."""
+    """The most exact position so far.
+
+    Errors within a flight are correlated, so a mean is no better.
+    """
     velocity: Array
     is_still: bool = True
 
 
 class Reidentifier:
-    """The tracker's own ids stay as they are. Users get the public ones."""
+    """Maps the tracker's internal ids, which never change, to the public ids that users see."""
 
     def __init__(self, new_id: Callable[[], int]) -> None:
         self._new_id = new_id
         self._public: dict[int, int] = {}
-        """By the tracker's id, where the two differ."""
+        """The public id for each internal id, where the two differ."""
         self._known: dict[int, _KnownTarget] = {}
         """By public id."""
         self._matches: dict[int, tuple[_KnownTarget, float]] = {}
-        """By the tracker's id: the place as it was, and the track's variance when it took it."""
+        """By internal id: the known target before the match, and the track's position variance
+        then.
+        """
         self._listed: set[int] = set()
-        """The tracker's ids of the living tracks that have been confirmed."""
+        """The internal ids of the current tracks that have been confirmed."""
 
     def public_id(self, own: int) -> int:
         return self._public.get(own, own)
@@ -53,7 +58,7 @@ class Reidentifier:
         return next((own for own, known in self._public.items() if known == public), public)
 
     def places(self) -> list[Position]:
-        """Of all still targets so far, in view or not."""
+        """The positions of all still targets so far, in view or not."""
         return [known.position for known in self._known.values() if known.is_still]
 
     def forget(self) -> None:
@@ -61,7 +66,7 @@ class Reidentifier:
         self._matches.clear()
 
     def update(self, tracks: list[Track], seconds: float) -> list[Track]:
-        """The tracks with their public ids, so many seconds after the last ones."""
+        """Returns the tracks with their public ids. `seconds` is the time since the last update."""
         seen = [t for t in tracks if t.state == TrackState.CONFIRMED and t.position]
         seen = [t for t in seen if t.kind != TARGET or self._may_be_known(t)]
         self._listed |= {t.id for t in tracks if t.state == TrackState.CONFIRMED}
@@ -70,7 +75,7 @@ class Reidentifier:
             holders = {self.public_id(track.id): track for track in tracks}
             busy = {key for key, track in holders.items() if is_reported(track)}
             for track, earlier in self._match(new, busy):
-                # The id that it had while tentative must end, as every id does.
+                # The track's previous id must be reported as lost, like every id that ends.
                 if holder := holders.get(earlier):
                     self._public[holder.id] = self.public_id(track.id)
                 else:
@@ -94,12 +99,18 @@ class Reidentifier:
         return ended + renamed
 
     def _may_be_known(self, track: Track) -> bool:
-        """A class can come late, when the track would already be listed under a second id."""
+        """A track without a class is matched too.
+
+        Its class may come after its id has been published.
+        """
         is_new = track.id not in self._listed
         return track.id in self._matches or (is_new and _is_still(track, track.velocity))
 
     def _undo_wrong_match(self, track: Track) -> Track | None:
-        """A vague position, as from late tf, can take a neighbour's id. A sharper one shows it."""
+        """Undoes a match that a more exact position contradicts. Returns the lost track, if any.
+
+        An uncertain position, such as one from late tf, can match a neighbour.
+        """
         assert track.position is not None
         known, variance = self._matches.get(track.id, (None, 0.0))
         if known is None:
@@ -142,7 +153,7 @@ class Reidentifier:
         )
         known.is_still = _is_still(track, known.velocity)
         is_better = track.position.covariance.trace() < known.position.covariance.trace()
-        # One that walks slowly enough to count as still must not leave its place behind.
+        # Update the position of a target that moves slowly enough to count as still.
         has_left = math.dist(track.position.point, known.position.point) ** 2 > (
             track.position.covariance.trace() + BODY_METRES**2
         )
@@ -158,7 +169,7 @@ def _is_still(track: Track, velocity: Array | tuple[float, float]) -> bool:
 
 
 def _squared_distances(position: Position, points: Array, spreads: Array) -> Array:
-    """Mahalanobis, to points (N, 2) with covariances (N, 2, 2)."""
+    """Squared Mahalanobis distances to points (N, 2) with covariances (N, 2, 2)."""
     apart = points - position.point[:2]
     spread = spreads + position.covariance[:2, :2] + BODY_METRES**2 * np.eye(2)
     return np.asarray((apart * np.linalg.solve(spread, apart[..., None])[..., 0]).sum(1))

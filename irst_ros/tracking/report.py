@@ -1,4 +1,4 @@
-"""From a track's inner state to what users get, in source pixels."""
+"""Converts a track's internal state to the public `Track` and `Detection`, in source pixels."""
 
 from irst_ros.tracking.hypothesis import Hypothesis
 from irst_ros.tracking.tracks import Detection, Track, TrackState
@@ -34,7 +34,7 @@ def to_track(
 
 
 def is_reported(track: Track) -> bool:
-    """A coasting track is reported only while its target is more likely there than not."""
+    """A coasting track is reported only while its score is more than 0.5."""
     is_coasting = track.state == TrackState.COASTING
     return track.state == TrackState.CONFIRMED or (is_coasting and track.score > 0.5)
 

@@ -1,6 +1,6 @@
-"""What a measurement is worth to a track, and how far a track can be trusted.
+"""Two linear models: a measurement's log-likelihood ratio (LLR), and a track's confidence.
 
-Both are linear log-odds, whose weights `tools/fit_track_score.py` fits to replayed measurements.
+`tools/fit_track_score.py` fits their weights to replayed measurements.
 """
 
 import json
@@ -20,13 +20,13 @@ Features = dict[str, Array | float]
 
 
 def bundled_file(has_verifier: bool) -> Path:
-    """A verifier's mistakes are not a single network's, so each kind of detector has its own."""
+    """One-stage and two-stage detectors make different errors, so each has its own weights."""
     return Path(__file__).with_name("bundled") / f"{'two' if has_verifier else 'one'}-stage.json"
 
 
 class ScoreModel(NamedTuple):
     gain: float
-    """Makes log-odds of the detector's margin over its threshold, which a focal loss shrinks."""
+    """Scales the detector's margin, which the focal loss compresses, to log-odds."""
     llr: dict[str, float]
     confidence: dict[str, float]
 
@@ -46,9 +46,10 @@ def measurement_features(
     tracks: Sequence[Hypothesis] = (),
     similarity: Array | None = None,
 ) -> Features:
-    """Tables of `tracks` by measurements or, without `similarity`, rows for the start of a new track.
+    """The features of the LLR, as matrices of `tracks` by measurements.
 
-    `clutter_odds` is the log-odds that passing clutter would lie as close to the prediction.
+    Without `similarity`, they are for starting new tracks. `clutter_odds` is the log-odds that
+    one-frame clutter would lie this close to the prediction.
     """
     states = [(t.movement, t.trust, t.fixed_to_sensor) for t in tracks]
     movement, trust, fixed_to_sensor = np.reshape(states, (-1, 3)).T[..., None]
@@ -63,19 +64,19 @@ def measurement_features(
         "above_threshold": margin.clip(0, 8),
         "below_threshold": margin.clip(-6, 0),
         "clutter_odds": np.logaddexp(0, clutter_odds).clip(0, 6),
-        # Every ROI gives some measurement, and a track that drifts over clutter moves too.
+        # Movement alone is not enough: a track that drifts over clutter moves too.
         "movement": movement * expit(margin + c.RULED_OUT_MARGIN),
         "like_dust": is_dark_speck * fixed_to_sensor,
         "isolated_at_rest": (np.log1p(contrast / 4) - 1).clip(0, 1.5) * (1 - movement),
         "below_and_at_rest": margin.clip(-6, 0) * (1 - np.maximum(movement, trust)),
         "dissimilar": np.clip(similarity, -4, 0),
-        # Clutter matches its own template perfectly, so a match counts only for a proven target.
+        # Clutter matches its own template perfectly, so a match counts only for a trusted track.
         "similar_and_trusted": np.clip(similarity, 0, 5) * trust,
     }
 
 
 def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Features:
-    """For all of a frame's tracks."""
+    """The features of the confidence, for all tracks of a frame."""
     rows = [
         (
             t.score,
@@ -95,7 +96,8 @@ def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Fea
     size, is_plain = np.reshape([(t.size, t.kind == TARGET) for t in tracks], (-1, 2)).T
     proven = np.array([t.maturity for t in tracks])
     parallax, is_carried = _compare_with_flow(tracks, layers)
-    # A hovering drone or a standing person moves as the scenery does. A wide target leads the flow.
+    # Exempt: a hovering drone or a standing person moves with the background, and a large target
+    # dominates the optical flow around it.
     must_move = is_plain * (size < c.WIDE_PIXELS) * [not t.latest.looks_airborne for t in tracks]
     weakness = (c.CLEAR_MARGIN - recent).clip(0) * is_plain
     is_weak = (weakness > 0) & (score > c.WEAK_TRACK_SCORE)
@@ -107,15 +109,15 @@ def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Fea
         "llr": llr.clip(-5, 5) * (time_since_update == 0),
         "margin": margin.clip(-3, 5) * (time_since_update == 0),
         "recent_margin": recent,
-        # A lone weak track may be a faint target, and so may a few in a swarm of clear ones.
-        # Where most tracks are weak, the scenery makes them, unless they are a crowd of people.
+        # A single weak track may be a faint target, and so may a few in a swarm of clear ones. If
+        # most tracks are weak, they are probably clutter, unless they have a class.
         "weak_among_weak": weakness * (1 - proven) * np.log1p(other_weak),
         "weak_in_parallax": weakness * (1 - proven) * np.log1p(excess / (c.PARALLAX_SPEED / 2)),
-        # The detector can take a hot spot on a near roof for a mover.
+        # With parallax, the detector can mistake a hot spot on a nearby roof for a moving target.
         "moves_with_background": is_carried * (1 - proven) * recent.clip(0, 1) * must_move,
         "trust": trust,
         "time_since_update": np.log1p(time_since_update / c.CORRELATION_SECONDS),
-        # A clear target that is suddenly missing is seldom where it was expected.
+        # A clear target that is suddenly missed is seldom at its predicted position.
         "missed_though_clear": recent.clip(0) * (time_since_update > 0) * (1 - is_occluded),
         "occluded": is_occluded,
         "size": np.log((size / c.POINT_PIXELS).clip(1, 20)),
@@ -124,8 +126,10 @@ def track_features(tracks: list[Hypothesis], layers: Array | float = 0.0) -> Fea
 
 
 def _compare_with_flow(tracks: list[Hypothesis], layers: Array | float) -> tuple[Array, Array]:
-    """How fast the scenery around each track slides against the background; and from 0 to 1, how
-    surely the track only moves along with some layer of it, near or far."""
+    """Two values per track: the speed of the residual flow around it, and a weight from 0 to 1.
+
+    The weight is 1 if the track only moves with some layer of the background, near or far.
+    """
     rings = np.zeros((len(tracks), RING_POINTS, 2))
     for ring, track in zip(rings, tracks, strict=True):
         ring[:] = track.background_flow

@@ -35,9 +35,9 @@ class Tracker:
         self._ids, self._has_warned = itertools.count(1), False
         self._ended: list[Hypothesis] = []
         self._clutter = 0.0
-        """Tracks per frame that ended at their first measurement."""
+        """The rate of one-frame clutter: tracks per frame that had only their first measurement."""
         self.layers: Array | float = 0.0
-        """The recent mean of the scans'."""
+        """A running mean of the scans' `layers`."""
 
     def replay(self, scan: Scan) -> list[Hypothesis]:
         self.predict(scan.step)
@@ -54,7 +54,7 @@ class Tracker:
         return [track.roi() for track in self.tracks]
 
     def update(self, scan: Scan) -> list[Hypothesis]:
-        """The tracks after this frame, with those that ended in it."""
+        """Returns the tracks after this frame, including those that ended in it."""
         step, found = scan.step, split_groups(self.tracks, scan.measurements)
         rate = -math.expm1(-step.seconds / c.FLOW_SECONDS)
         self.layers = self.layers + rate * (scan.layers - self.layers)
@@ -82,7 +82,7 @@ class Tracker:
         return next(self._ids)
 
     def lock(self, track_id: int, at: Measurement | None = None) -> Hypothesis:
-        """Lock on a track, which begins `at` a measurement if one is given."""
+        """Locks on a track. If a measurement is given, a new track starts `at` it."""
         if at is not None:
             self.tracks.append(Hypothesis.starting_at(track_id, at))
         if (track := next((t for t in self.tracks if t.id == track_id), None)) is None:
@@ -124,7 +124,10 @@ class Tracker:
     def _mark_occluded(
         self, distances: Array, matched: dict[int, int], found: list[Measurement]
     ) -> dict[int, float]:
-        """Mark the tracks that have merged into another's measurement, and give how far off."""
+        """Marks the tracks that have merged into another track's measurement.
+
+        Returns the distance to the occluded track, by the measurement's index.
+        """
         occluded, taken = {}, sorted(k for k in matched.values() if found[k].kind == TARGET)
         for row, track in enumerate(self.tracks):
             track.is_occluded = False
@@ -135,7 +138,7 @@ class Tracker:
         return occluded
 
     def _add_to_score(self, track: Hypothesis, step: Step, llr: float) -> None:
-        """A weak measurement counts as none, and never as worse."""
+        """A weak measurement never costs more than a missed one."""
         seconds = min(step.seconds, c.MAX_STEP_SECONDS)
         weight = seconds / c.CORRELATION_SECONDS
         miss = -c.MAX_SCORE * seconds / (self.settings.tracker.coast_seconds * track.coast_factor)

@@ -1,4 +1,4 @@
-"""What the tracker gives. Positions are source pixels, with pixel centres on whole numbers."""
+"""The tracker's output. Positions are source pixels, with pixel centres on whole numbers."""
 
 import enum
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ class TrackState(enum.IntEnum):
     CONFIRMED = 1
     COASTING = 2
     LOST = 3
-    """Given once, in the frame where the track ends."""
+    """Reported once, in the frame where the track ends."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Track:
     x: float
     y: float
     velocity: tuple[float, float]
-    """Pixels per second against the background, so without the camera's own motion."""
+    """Pixels per second relative to the background, so without the camera's own motion."""
     covariance: Array
     """4×4, of x, y and the velocity."""
     width: float
@@ -47,11 +47,11 @@ class Track:
     score: float
     signal_to_clutter: float
     roi: tuple[float, float, float]
-    """The centre's x and y, and the side, of the square where the target was sought."""
+    """The x, y and side of the square in which the target was searched for."""
     bearing: Bearing | None = None
     kind: str = TARGET
     position: Position | None = None
     intensity: float | None = None
-    """The image's value at its hottest pixel, or a cold target's coldest. None while unseen."""
+    """The value of its hottest pixel, or a cold target's coldest. None if it was not measured."""
     temperature: float | None = None
     """That value in °C."""

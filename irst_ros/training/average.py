@@ -10,9 +10,9 @@ class WeightAverage:
     """Holds the average in a copy of the network, batch normalization's statistics included."""
 
     def __init__(self, network: nn.Module, steps: float, start_share: float = 0.0) -> None:
-        """`steps` is the time constant. With 1 or less, the average is the latest weights.
+        """`steps` is the time constant. With 1 or less, the average equals the latest weights.
 
-        The average keeps that share of the weights that the network has now.
+        The average keeps `start_share` of the network's present weights.
         """
         self.network = copy.deepcopy(network).eval()
         self._averaged, self._latest = _floats(self.network), _floats(network)

@@ -40,7 +40,7 @@ def sample_maker(recipe: Recipe, task: Task, scenes: Scenes) -> SampleMaker:
         total = sum(weight for _, weight in pool)
         everything += [scene for scene, _ in pool]
         chances += [share * weight / total for _, weight in pool]
-    # No lambda may be in it: from Python 3.14 it is pickled to reach the workers.
+    # It must hold no lambda, because from Python 3.14 it is pickled for the workers.
     shares = np.array(chances) / sum(chances)
     return functools.partial(_draw, task.sample, everything, shares, scenes.cut_outs)
 
@@ -51,7 +51,7 @@ def _by_area(scenes: list[Scene]) -> Pool:
 
 
 def _aimed_at(stills: list[Scene], boxes: list[Array]) -> Pool:
-    """The stills that have some of these boxes. A crowd counts for less, as it is all one scene."""
+    """The stills that have such boxes. A still's weight is the square root of their number."""
     pool: Pool = []
     for still, focus in zip(stills, boxes, strict=True):
         if len(focus):

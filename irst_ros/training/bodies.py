@@ -1,4 +1,4 @@
-"""Puts random targets into a flight, and things that only look like them."""
+"""Adds random targets to a flight, and distractors that look like targets."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ SHAPED_PIXELS = 7.0
 RECOGNISABLE_PIXELS = 40.0
 """From this size an aircraft is known by its shape, even when it hovers in front of terrain."""
 ENHANCED_SHARE = 0.55
-"""Without these, the network learns to detect only objects that look synthetic."""
+"""Without enhanced shapes, the network learns to detect only objects that look synthetic."""
 
 
 class _Background:
@@ -39,7 +39,7 @@ class _Background:
         self._solid = cv2.blur(sum(solid, np.zeros_like(fine)), (7, 7)) > 0.03
 
     def floor(self, x: int, y: int) -> float:
-        """The contrast that is as strong as noise and clutter are here."""
+        """The level of noise and clutter at this pixel."""
         noise = max(self._noise, 0.7 * self._grain)
         return math.hypot(noise, 0.4 * self._near[y, x], self._flight.scene.clutter / 15)
 
@@ -53,7 +53,7 @@ class _Background:
         return bool(sky[row, column])
 
     def is_ground(self, x: int, y: int) -> bool:
-        """Whether this place is clearly ground. In footage, texture may be cloud."""
+        """Whether this pixel is clearly ground. In real footage, texture may also be cloud."""
         is_bare = self._wide[y, x] < 1.2 * self._grain + 0.3
         return self._flight.scene.sky is not None and not (is_bare or self.is_sky(x, y))
 
@@ -80,7 +80,7 @@ def add_bodies(
         size = _random_size(rng, side) if leader is None else leader.sprite.size
         if group and leader is None and rng.random() < 0.6:  # a swarm, near enough to have shapes
             size = log_uniform(rng, SHAPED_PIXELS, side / 5)
-        if leader is not None and len(taken) and rng.random() < 0.5:  # wing to wing
+        if leader is not None and len(taken) and rng.random() < 0.5:  # almost touching
             start = (taken[-1, :2] + rng.normal(0, 0.7 * size + 4, 2)).clip(0, side - 1)
         elif size > RECOGNISABLE_PIXELS and not group and rng.random() < 0.3:  # across a skyline
             start = background.busiest(rng.uniform(0.1 * side, 0.9 * side, (6, 2)))
@@ -116,7 +116,7 @@ def add_bodies(
         room = 255 - background.image[y, x] if body.peak(0) > 0 else background.image[y, x]
         if (
             room > (6 if size < 25 else 2) * floor or not body.is_target
-        ):  # or it would be clipped away
+        ):  # otherwise it would be lost to clipping
             flight.bodies.append(body)
             taken = np.vstack([taken, (*start, size, size)])
 

@@ -23,9 +23,9 @@ from irst_ros.training.flights import view_around
 from irst_ros.training.labels import IGNORED, IGNORED_CLASSES, PERSON, TARGET, label_maps
 
 RIM = 2
-"""A cut-out reaches so many pixels beyond its box."""
+"""A cut-out extends this many pixels beyond its box."""
 PASTED_SHARE, BESIDE_SHARE = 0.3, 0.75
-"""The samples that get cut-outs, and the cut-outs that go right beside another object."""
+"""The fraction of samples that get cut-outs, and of cut-outs placed next to another object."""
 SENSOR_SHARE, FIXTURE_SHARE, SATURATED_SHARE = 0.3, 0.2, 0.3
 PEDESTRIAN_SHARE, PEDESTRIAN_PIXELS = 0.22, (18, 90)
 MIN_PIXELS = 4.5
@@ -45,7 +45,7 @@ class ClassSamples:
         index = int(rng.integers(len(scene.pictures)))
         picture, view = scene.pictures[index], _random_view(rng, scene, side)
         image = warp(picture, view, (side, side), borderMode=cv2.BORDER_REFLECT).astype("f4")
-        # A target with no class may be of this one.
+        # A target with no class may belong to this class, so it is ignored.
         unsure = [scene.targets[index], scene.ignored.get(index, NO_TARGETS)]
         unsure += [scene.objects.get(k, NO_TARGETS) for k in IGNORED_CLASSES if k != self.name]
         from_scene = np.linalg.inv(view)
@@ -80,7 +80,7 @@ def class_loss(network: nn.Module, planes: Tensor, labels: Tensor) -> Tensor:
 
 
 def cut_outs_of(still: Scene, name: str) -> Iterator[Array]:
-    """Each object that stands alone on a calm background, less that background."""
+    """Each isolated object on a smooth background, with that background subtracted."""
     picture, everything = still.pictures[0], np.vstack([NO_TARGETS, *still.objects.values()])
     for box in still.objects.get(name, NO_TARGETS):
         size = np.rint(box[2:]).astype(int) + 2 * RIM
@@ -105,14 +105,14 @@ def _random_view(rng: np.random.Generator, scene: Scene, side: int) -> Array:
     centre, aims = rng.uniform(0, 2 * centre_of(shape)), scene.focus[:, :2]
     if len(aims):
         centre = aims[rng.integers(len(aims))] + linear @ rng.uniform(-0.45, 0.45, 2) * side
-    # Inside the picture: beyond it, a mirrored object would have no label.
+    # Stay inside the image, because an object in the mirrored border would have no label.
     return view_around(centre, linear, side, shape)
 
 
 def _with_pasted(
     rng: np.random.Generator, image: Array, boxes: Array, cut_outs: Sequence[Array], zoom: float
 ) -> Array:
-    """Labelled objects come from few scenes, and seldom stand as close as they can."""
+    """Pastes in more objects, because real ones come from few scenes and seldom stand close."""
     side, gain = len(image), log_uniform(rng, 0.4, 1.3)
     for _ in range(rng.integers(1, 5)):
         patch = cut_outs[int(rng.integers(len(cut_outs)))][:, :: rng.choice([-1, 1])]
@@ -134,7 +134,8 @@ def _with_pasted(
         under = image[top:bottom, left:right]
         opacity = (3 * np.abs(patch) / np.abs(patch).max() - 0.3).clip(0, 1)
         body = (np.percentile(under, 35) + gain * patch).clip(None, max(under.max(), 255))
-        if np.abs(opacity * (body - under)).max() > 4 * under.std() ** 0.7 + 6:  # or it is unseen
+        # Otherwise it is invisible.
+        if np.abs(opacity * (body - under)).max() > 4 * under.std() ** 0.7 + 6:
             under += opacity * (body - under)
             boxes = np.vstack([boxes, (*centre, *size)])
     return boxes
@@ -162,7 +163,7 @@ def _with_pedestrians(rng: np.random.Generator, image: Array, boxes: Array) -> A
 
 
 def _add_fixtures(rng: np.random.Generator, image: Array, boxes: Array, zoom: float) -> None:
-    """Lamps, vents and posts: a speck, or a row of like, regular shapes."""
+    """Adds lamps, vents and posts: a single spot, or a row of similar regular shapes."""
     side, count = len(image), rng.choice([1, 1, 2, 3, 4, 6])
     size = zoom * (log_uniform(rng, 1.5, 4) if count == 1 else log_uniform(rng, 3, 14))
     shape = size * np.array([1, log_uniform(rng, 1, 1.5)]), rng.uniform(0, 180)
@@ -186,7 +187,7 @@ def _add_fixtures(rng: np.random.Generator, image: Array, boxes: Array, zoom: fl
 def _through_a_camera(
     rng: np.random.Generator, image: Array, median: float, clutter: float
 ) -> Array:
-    """With another tone curve, blur and noise. `median` and `clutter` are the whole scene's."""
+    """Applies a random tone curve, blur and noise. `median` and `clutter` are the whole scene's."""
     before = clutter_level(high_pass(image))
     gamma, contrast = np.exp(rng.normal(0, 0.35)), log_uniform(rng, 0.5, 1.3)
     ceiling = np.inf

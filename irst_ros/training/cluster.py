@@ -35,7 +35,7 @@ class Cluster:
 
     @property
     def is_leader(self) -> bool:
-        """Only the leader reads and writes checkpoints, so machines need share no disk."""
+        """Only the leader reads and writes checkpoints, so the machines need no shared disk."""
         return self.rank == 0
 
     @property

@@ -11,7 +11,7 @@ from irst_ros.detection.network.paper import PaperNetwork
 from irst_ros.training import losses
 from irst_ros.training.verifier_loss import VerifierLoss
 
-# Crops are far denser in targets than real frames. A proposer's false alarms cost less, since the
+# Crops are far denser in targets than real frames. A proposer's false alarms cost less, because the
 # verifier removes them.
 BACKGROUND_WEIGHT, PROPOSER_BACKGROUND_WEIGHT = 2.0, 1.0
 VERIFIER_WEIGHT = 15.0

@@ -25,7 +25,7 @@ FRAME_INTERVALS = (0.4, 0.6, 1, 1, 1, 1, 1, 1.2, 1.2, 1.2, 2, 3.3, 3.6, 6)
 """In the simulator's frames: cameras of 100 Hz down to 5 Hz."""
 BLACK_HOT_SHARE = 0.16
 MARGIN, EDGE_SHARE = 64, 0.15
-"""How far the surroundings reach beyond a window, and how often its side is the frame's edge."""
+"""The context's margin around a crop, and the probability that a side is the frame's edge."""
 
 
 class DetectorSample(NamedTuple):
@@ -103,11 +103,11 @@ class DetectorSamples:
             align(source, to_source, flow, out[index])
 
     def _reference_ages(self, rng: np.random.Generator, flight: Flight) -> list[float]:
-        """How many of the simulator's frames back each reference lies; 0 where there is none."""
+        """Each reference's age in simulator frames, or 0 if it is missing."""
         interval = float(rng.choice(FRAME_INTERVALS))
         if not flight.scene.is_still:
             interval = max(round(interval), 1)
-        step = max(interval, 0.8)  # the history thins out faster frames
+        step = max(interval, 0.8)  # `History` skips frames that come faster
 
         def frames(seconds: float) -> int:
             return max(round(seconds * SIMULATOR_RATE / step), 1)
@@ -116,7 +116,7 @@ class DetectorSamples:
         memory = frames(self.settings.memory_seconds * rng.uniform(0.2, 1.15))
         histories = np.array([0, log_uniform(rng, 1, window + 1), max(window, memory)], int)
         history = int(rng.choice(histories, p=[0.04, 0.16, 0.8]))
-        # In a fast pan, older frames no longer overlap the picture.
+        # In a fast pan, older frames no longer overlap the image.
         speed = float(np.abs(flight.pan(0) - flight.pan(-step)).max())
         oldest = min(history, max(int(rng.uniform(100, 250) / (speed + 0.1)), 1))
         window = min(oldest, window)
@@ -144,7 +144,7 @@ def _surroundings(rng: np.random.Generator, flight: Flight, window: Array) -> Ar
 
 
 class _Registration:
-    """The camera's motion as an estimator gives it: nearly right, or on the wrong layer."""
+    """Imitates the camera motion estimate, with small errors and sometimes the wrong layer."""
 
     def __init__(self, rng: np.random.Generator, flight: Flight) -> None:
         self._rng, self._flight = rng, flight

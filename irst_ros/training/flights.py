@@ -76,7 +76,7 @@ def random_flight(
 
 
 def frame_level(rng: np.random.Generator, flight: Flight, crop: Array) -> float:
-    """A clutter level for a high-passed crop, as of a whole frame with more sky or more ground."""
+    """A random clutter level for a high-passed crop, as if its frame had more sky or more ground."""
     own = clutter_level(crop)
     whole = max(flight.scene.clutter * flight.contrast, own / 8)
     return float(own * (whole / own) ** rng.random() * log_uniform(rng, 0.45, 1.8))
@@ -145,7 +145,7 @@ def _random_view(
 
 
 def view_around(centre: Array, linear: Array, side: int, shape: tuple[int, ...]) -> Array:
-    """The homography from a crop to a picture, moved from `centre` as needed to stay inside it."""
+    """The homography from a crop to an image, moved from `centre` as needed to stay inside it."""
     view, reach = np.eye(3), _reach(linear, side, shape)
     view[:2, :2] = linear
     view = view @ translation(*-centre_of((side, side)))

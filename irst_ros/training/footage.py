@@ -98,7 +98,7 @@ def _add_stills(
 
 
 def _person_cut_outs(still: Scene) -> Iterator[Array]:
-    """Some people, rotated, to draw into the sky. There any real shape is a flying target."""
+    """Rotated people to draw into the sky, where any real shape counts as a flying target."""
     for box in still.objects.get(PERSON, NO_TARGETS)[::2]:
         if (
             box[2:].max() >= CUT_OUT_PIXELS
@@ -122,7 +122,7 @@ def _cut_outs(scene: Scene) -> Iterator[Array]:
 
 
 def _clips(sequence: Sequence, budget: int) -> Iterator[Iterable[Frame]]:
-    """Runs of frames of one size; of a long sequence, evenly spaced runs that fit the budget."""
+    """Runs of frames of one size. From a long sequence, evenly spaced runs that fit the budget."""
     frames = iter(sequence)
     first = next(frames)
     frame_bytes = on_8_bit_scale(first.image).nbytes

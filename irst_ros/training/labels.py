@@ -22,7 +22,7 @@ KIND, MOVES, FLIES = 5, 6, 7
 DARK_HOVERING_PIXELS, WIDE_PIXELS = 8.0, 25.0
 MIN_PROMINENCE = 6.0
 STILL_CHANGE, MOVED_CHANGE = 0.12, 0.5
-"""How much of a real target differs from an older frame. Labels are too coarse to show motion."""
+"""Thresholds on a real target's change from an earlier frame. Labels are too coarse for this."""
 
 
 def objects_of(
@@ -62,7 +62,7 @@ def objects_of(
 
 
 def _drawn(body: Body, box: Array, planes: Array, history: float, sign: int) -> tuple[int, ...]:
-    """Its sign, its kind, whether it is seen to move, and whether it is seen to be a flyer."""
+    """A drawn target's sign, kind, and labels for moving and for airborne."""
     own_sign, size = int(np.sign(body.peak(0))), box[2:].max()
     travel = max(np.abs(body.path(-history * share)).max() for share in (0.5, 1))
     changes = (np.nan_to_num(planes[-1] - older) for older in planes[:-1][:4])

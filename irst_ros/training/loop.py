@@ -146,7 +146,8 @@ class Trainer:
             "best": self.best,
         }
         if is_best:
-            if not self.checkpoint.exists():  # or a crash would leave weights that look finished
+            # Otherwise a crash would leave weights that look finished.
+            if not self.checkpoint.exists():
                 self._write_checkpoint(state)
             write_weights(
                 self.out, self._task.architecture, self._task.stored(self._average.network)

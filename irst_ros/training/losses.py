@@ -13,7 +13,7 @@ TRIPLET_WEIGHT = 0.01
 
 
 def masked_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Eq. 11 and 12: squared error, with the background weighted down. Summed per picture."""
+    """Eq. 11 and 12: squared error, with the background weighted down. Summed per image."""
     weights = torch.where(labels > ALPHA, 1.0, BETA) * (labels >= 0)
     return ((logits.sigmoid() - labels) ** 2 * weights).sum() / len(labels)
 
@@ -21,7 +21,7 @@ def masked_loss(logits: Tensor, labels: Tensor) -> Tensor:
 def focal_loss(
     logits: Tensor, labels: Tensor, background_weight: float = 1.0, hit_weight: Tensor | float = 1.0
 ) -> Tensor:
-    """Cross-entropy that fades for easy cells, and for near misses. Summed per picture."""
+    """Cross-entropy that fades for easy cells, and for near misses. Summed per image."""
     score = logits.sigmoid()
     hit = -functional.logsigmoid(logits) * (1 - score)
     false_alarm = -functional.logsigmoid(-logits) * score * (1 - labels) ** 3 * (labels >= 0)

@@ -1,6 +1,6 @@
-"""Finds a class network's false alarms in whole stills, so that training can return to them.
+"""Hard negative mining: finds a class network's false alarms in whole stills.
 
-Random crops seldom show them: a still has about one, among thousands of easy places.
+Random crops seldom contain them, because a still has only about one.
 """
 
 import cv2

@@ -65,9 +65,11 @@ class Recipe(BaseModel):
     )
     class_share: NonNegativeFloat = 0.0
     mined_share: NonNegativeFloat = 0.0
-    """The shares of a class network's crops that show an object of the class, and one of its false
-    alarms, which are sought at each checkpoint. These five shares are relative weights, and each
-    counts only if there is such data."""
+    """The shares of a class network's crops that show an object of the class, and that show one of
+    its false alarms. False alarms are mined at each checkpoint.
+
+    The five shares are relative weights, and each counts only if there is such data.
+    """
     synthetic_scenes: PositiveInt = Field(
         default=200, validation_alias=AliasChoices("synthetic_scenes", "made_up_scenes")
     )

@@ -32,7 +32,7 @@ def siamese_sample(
         if len(before) == len(now) and (seen := is_inside(now[:, :2], flight.shape)).any():
             break
     index = rng.choice(np.flatnonzero(seen))
-    # A target fades and flares. Fusion is for the frames in which it is weak.
+    # Vary the target's brightness, because the tracker is needed most when the target is weak.
     flight_before = replace(
         flight, bodies=[_scaled(b, log_uniform(rng, 0.6, 4)) for b in flight.bodies]
     )
@@ -43,7 +43,7 @@ def siamese_sample(
     start_x, start_y = before[index, :2] - origin
     start = region_around(start_x, start_y, size)
     cell = start.cell
-    # Some searches lie far from the target, so that the response also learns to say "not here".
+    # Centre some searches far from the target, so that the network also sees negatives.
     spread = 3 * REACH if rng.random() < 0.25 else REACH - 1
     middle = np.round(now[index, :2] + cell * rng.uniform(-spread, spread, 2))
     margin = 2 * LightBackbone.margin
@@ -62,7 +62,7 @@ def _scaled(body: Body, factor: float) -> Body:
 
 def siamese_loss(network: LightNetwork, template: Tensor, search: Tensor, label: Tensor) -> Tensor:
     wanted, found = network(template).float(), network(search).float()
-    # The attentions will keep a subset of the channels, so every subset must work.
+    # The attentions select a subset of the channels, so every subset must work.
     kept = torch.rand_like(wanted[:, :, 0, 0]) < (0.6 if network.training else 1)
     with torch.autocast(label.device.type, enabled=False):
         logits = match_logits(found, wanted, kept.float(), found.new_tensor)

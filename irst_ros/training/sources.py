@@ -73,7 +73,7 @@ def open_sources(recipe: Recipe, paths: list[Path], options: ReadOptions) -> lis
 
 
 def held_out_sequences(recipe: Recipe, paths: list[Path]) -> list[Path]:
-    """Those that the recipe or a split names, or else every fifth, but never the first."""
+    """The sequences that the recipe or a split names, or else every fifth, but never the first."""
     footage = [path for path in paths if not _matches(path, recipe.stills)]
     return _named(recipe, footage) or footage[:0:-HELD_OUT_SEQUENCES]
 

@@ -20,11 +20,12 @@ from irst_ros.training.labels import FLIES, KIND, MOVES, TARGET
 
 PIXELS_PER_CANDIDATE = 4096
 LABELLED_SHARE = 0.2
-"""Of the candidates, those made from the labels, as a track's prediction would place them."""
+"""The fraction of candidates that are jittered labels, like a track's predictions."""
 LARGE_SHARE = 0.07
-"""The chance of each large candidate in a crop of 128 px. A wider one has more room for it."""
+"""The probability of using each large candidate in a crop of 128 px. It rises with the crop size.
+"""
 BATCH_FACTOR = 1.625
-"""The batch has this many times the candidates. Hard negatives fill what new examples leave."""
+"""The batch size divided by the number of candidates. Hard negatives fill the rest."""
 MAX_HARD_NEGATIVES = 8000
 HARD_LOSS = 0.3
 
@@ -35,13 +36,13 @@ class VerifierLoss:
         self._rng = np.random.default_rng(0)
 
     def __call__(self, verifier: nn.Module, *windows: Tensor) -> Tensor:
-        """Of the prediction, planes, intensity, surroundings and objects of a batch."""
+        """The loss for a batch's prediction, planes, intensity, surroundings and objects."""
         rng = self._rng if verifier.training else np.random.default_rng(0)
         batch, intensity = (x.cpu().numpy() for x in windows), windows[2]
         if not (examples := _examples(rng, *batch)):
             return sum(p.sum() for p in verifier.parameters()) * intensity.new_zeros(())
         fresh = len(examples)
-        if verifier.training:  # a fixed size, since torch prepares new kernels for each size
+        if verifier.training:  # a fixed size, because torch prepares new kernels for each size
             total = int(BATCH_FACTOR * _count(intensity.numel()))
             fresh, more = min(fresh, total), self._hard or examples
             examples = examples[:fresh] + [
@@ -113,8 +114,10 @@ def _strongest(peaks: list[Array], count: int) -> list[Array]:
 def _random_candidate(
     rng: np.random.Generator, shape: tuple[int, ...], peaks: Array, objects: Array
 ) -> Array:
-    """A candidate at a random place, as a track that has lost its target gives. Without these
-    negatives, the verifier takes every empty place for a faint target."""
+    """A candidate at a random position, like the ROI of a track that has lost its target.
+
+    Without these negatives, the verifier takes any empty crop for a faint target.
+    """
     size = log_uniform(rng, 1, 40)
     candidate = np.array([*rng.uniform(0, shape[0] - 1, 2), size, size, rng.choice([1, 1, -1])])
     if len(peaks) and rng.random() < 0.3:
@@ -134,11 +137,10 @@ def _jittered(rng: np.random.Generator, labelled: Array) -> Array:
 
 
 def candidate_labels(candidates: Array, objects: Array) -> tuple[Array, Array]:
-    """For each candidate, 1, 0 or -1 (left out of the loss) for moving and for a flyer; and
-    its box's code, followed by that code's weight.
+    """Each candidate's labels for moving and for airborne, and its encoded box with a weight.
 
-    A small candidate on a large target is a wing or a leg. It is wrong, but it can point to the
-    whole.
+    A label is 1, 0, or -1 for ignored. A small candidate on a large target, such as a wing, is a
+    negative, but it still learns the box of the whole target.
     """
     truth = np.zeros((len(candidates), 2), np.float32)
     if not len(objects):

@@ -1,1 +1,1 @@
-"""Pictures of results, as arrays."""
+"""Images of results, as arrays."""

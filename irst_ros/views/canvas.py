@@ -1,4 +1,4 @@
-"""A frame in grey, to draw on in the frame's own pixels, with text that keeps clear of the rest."""
+"""A grey frame to draw on, in the frame's own coordinates, with captions that avoid each other."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,11 @@ from irst_ros.arrays import Array
 Colour = tuple[int, int, int]
 """Blue, green and red."""
 Rectangle = tuple[int, int, int, int]
-"""Left, top, right and bottom in the canvas's pixels, all inside it."""
+"""Left, top, right and bottom in canvas pixels, all inclusive."""
 
 MIN_SIDE = 640
 PIXELS_PER_PEN = 900
-"""Lines and text grow with a large picture, which is seen at a smaller scale."""
+"""Lines and text are thicker on a large image, because it is displayed at a smaller scale."""
 FONT, FONT_SCALE, LINE_HEIGHT = cv2.FONT_HERSHEY_SIMPLEX, 0.42, 13
 BLACK = (0, 0, 0)
 
@@ -34,7 +34,7 @@ class Canvas:
         self._taken = np.zeros(shown.shape, bool)
 
     def around(self, x: float, y: float, width: float, height: float, gap: int) -> Rectangle:
-        """The rectangle that leaves `gap` pens free around a box of the frame."""
+        """The rectangle around a box of the frame, with a gap of `gap` line widths."""
         zoom, more = self.zoom, (gap + 0.5) * self.pen
         x, y = (x + 0.5) * zoom - 0.5, (y + 0.5) * zoom - 0.5
         across, down = width * zoom / 2 + more, height * zoom / 2 + more
@@ -58,11 +58,11 @@ class Canvas:
             self.caption(name, (x, y, x, y), colour)
 
     def reserve(self, box: Rectangle) -> None:
-        """Keeps captions off it."""
+        """Keeps captions out of this rectangle."""
         self._area(box)[:] = True
 
     def caption(self, text: str, beside: Rectangle, colour: Colour) -> None:
-        """On the side of the rectangle where it covers least, and always inside the picture."""
+        """Writes text on the side of the rectangle where it covers least, inside the image."""
         width, height = text_width(text, self.pen), LINE_HEIGHT * self.pen
         left, top, right, bottom = beside
         x, y, gap = (left + right - width) // 2, (top + bottom - height) // 2, 3 * self.pen
@@ -76,7 +76,7 @@ class Canvas:
             if not covered:
                 break
         self.reserve(best)
-        # Colour cannot be read on white, so the picture is dimmed behind the text.
+        # Colour cannot be read on white, so the image is dimmed behind the text.
         self.pixels[best[1] : best[3] + 1, best[0] : best[2] + 1] >>= 1
         write(self.pixels, text, best[:2], colour, self.pen)
 

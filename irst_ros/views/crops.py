@@ -1,4 +1,4 @@
-"""Magnified pictures of one target, and JPEG for narrow links."""
+"""Magnified crops of one target, and JPEG encoding for slow links."""
 
 import cv2
 import numpy as np

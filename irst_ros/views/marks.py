@@ -10,7 +10,7 @@ from irst_ros.views.canvas import Canvas, Colour, Rectangle
 
 CONFIRMED, COASTING, LOCKED = (90, 255, 90), (0, 190, 255), (255, 110, 255)
 GAP, LOCK_GAP, LOCK_ARM = 2, 4, 12
-"""In pens: the room around a target, and the length of the lock's cross hairs."""
+"""In line widths: the gaps around a target and a locked one, and the lock's cross hairs."""
 
 
 class Mark(NamedTuple):
@@ -47,7 +47,7 @@ class Mark(NamedTuple):
 
     @property
     def score_text(self) -> str:
-        """Rounded down, since no track is certain."""
+        """Rounded down, because no track is certain."""
         return "" if self.score is None else f"{min(int(100 * self.score), 99)}%"
 
     def caption(self, in_full: bool) -> str:
@@ -60,7 +60,7 @@ class Mark(NamedTuple):
 
 
 def draw_mark(canvas: Canvas, mark: Mark) -> Rectangle | None:
-    """Returns the rectangle that it covers; None if it lies outside the picture."""
+    """Returns the rectangle that it covers; None if it lies outside the image."""
     sides = mark.sides or (mark.size, mark.size)
     box = canvas.around(mark.x, mark.y, *sides, LOCK_GAP if mark.locked else GAP)
     if not canvas.shows(box):

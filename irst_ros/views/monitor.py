@@ -1,4 +1,4 @@
-"""What an operator gets, from the node and from `irst detect`: alerts, and the overlay."""
+"""The operator's outputs, for both the node and `irst detect`: alerts and the overlay."""
 
 from dataclasses import replace
 
@@ -27,7 +27,10 @@ class Monitor:
         self._outlines = ZoneOutlines(settings)
 
     def update(self, image: Array, result: Result) -> list[Event]:
-        """The frame's events, with their crops. The image is kept, so it must not be reused."""
+        """Returns the frame's events, with crops.
+
+        It keeps the image, so do not modify that afterwards.
+        """
         self._last_seen_in |= {
             t.id: image for t in result.tracks if t.state == TrackState.CONFIRMED
         }
@@ -37,7 +40,7 @@ class Monitor:
         return self._with_crops(self._alerts.end_all())
 
     def overlay(self, frame: Frame, result: Result, number: int | None) -> Array:
-        """After `update`, for the same frame."""
+        """Call it after `update`, for the same frame."""
         active = self._alerts.active
         marks = [Mark.of(track)._replace(is_alert=track.id in active) for track in result.tracks]
         outlines = self._outlines.of(frame, result)

@@ -1,4 +1,4 @@
-"""The picture with its tracks marked, above a panel of insets."""
+"""The image with its tracks marked, above a panel of insets."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class Overlay:
         number: int | None = None,
         outlines: Sequence[Outline] = (),
     ) -> Array:
-        """A BGR picture whose size depends only on the frame's.
+        """A BGR image whose size depends only on the frame's.
 
         Small frames are enlarged by a whole factor. `stamp` and `number` are the frame's.
         """

@@ -1,4 +1,4 @@
-"""The strip below the overlay's picture: magnified insets, the time, and the lock's state."""
+"""The strip below the overlay's image: magnified insets, the time, and the lock's state."""
 
 from collections.abc import Sequence
 from datetime import datetime, timezone

@@ -1,4 +1,4 @@
-"""Engines run the one network definition as fast as the hardware allows."""
+"""The engines, which run the same networks on different hardware and runtimes."""
 
 import ctypes
 import importlib.util
@@ -23,16 +23,16 @@ logger = logging.getLogger(__name__)
 class Engine(Protocol):
     name: str
     heatmap_type: type[Heatmap]
-    """It reads the predictions where this engine keeps them."""
+    """The heatmap class that can read this engine's predictions, on the CPU or the GPU."""
 
     def prepare(self, shape: tuple[int, ...]) -> None:
         """Get ready for frames of this height and width."""
 
     def run(self, image: Array, references: list[Reference]) -> tuple[Any, Any]:
-        """Align the references to a conditioned frame; give its prediction and its features."""
+        """Aligns the references to a conditioned frame. Returns its prediction and its features."""
 
     def verify(self, grids: Array, looks: Array, facts: Array) -> Array:
-        """The verifier's answers, for crops of the planes that `run` has just aligned."""
+        """The verifier's outputs, for crops of the planes that `run` has just aligned."""
 
     def classify(self, name: str, planes: Array) -> Any:
         """The prediction of a class network, for the frame size that was prepared."""
@@ -41,7 +41,7 @@ class Engine(Protocol):
 def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engine:
     if runtime := choose_runtime(weights.architecture, settings):
         return CpuEngine(weights, settings.refine_alignment, runtime)
-    # Only now: torch alone takes seconds and hundreds of MB.
+    # Imported late, because torch takes seconds and hundreds of MB to load.
     with torch_needed(f"detector.engine '{settings.engine}'"):
         from irst_ros.detection.engines.pytorch import CudaEngine, TorchEngine
     if settings.engine == "torch":
@@ -52,13 +52,13 @@ def choose_engine(weights: DetectorWeights, settings: DetectorSettings) -> Engin
 
 
 def choose_runtime(architecture: Architecture, settings: DetectorSettings) -> Runtime | None:
-    """What runs the ONNX models; None where torch runs the networks."""
+    """The runtime for the ONNX models, or None if torch runs the networks."""
     name = settings.engine
     if name == "auto":
         name = "cuda" if has_cuda() else fastest_on_cpu()
     threads = settings.threads or min(usable_cores(), 4)
     if name == "openvino":
-        # A warp inside the network needs more digits than bfloat16 has.
+        # A warp inside the network needs more precision than bfloat16 has.
         return OpenVino(threads, exact=settings.refine_alignment or not architecture.geometric)
     return OnnxRuntime(threads) if name == "onnxruntime" else None
 

@@ -44,7 +44,7 @@ class CpuEngine:
     def run(self, image: Array, references: list[Reference]) -> tuple[Array, Array]:
         height, width = image.shape
         self._image[0, 0, :height, :width] = image
-        # Of those that only the verifier sees, only its crops are aligned.
+        # The verifier's extra references are aligned only inside its crops, to save time.
         self._unaligned = references[len(self._history) :]
         for slot, (features, to_source, flow) in zip(self._history, references, strict=False):
             if features is None:

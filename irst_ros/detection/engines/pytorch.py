@@ -31,7 +31,7 @@ def _as_engine_failure() -> Iterator[None]:
 
 
 class DeviceHeatmap(Heatmap):
-    """Its cells stay on the engine's device. Only what is asked for comes back."""
+    """The cells stay on the GPU. Only the requested values are copied back."""
 
     @property
     def logits(self) -> Array:
@@ -74,7 +74,7 @@ class TorchEngine:
         }
         self._like = torch.empty(0, device=device, dtype=dtype)
         self._shape: tuple[int, ...] = ()
-        # A one-stage network's passes over hot and cold are merged on the host.
+        # A one-stage network's hot and cold passes are merged on the CPU.
         self.heatmap_type = DeviceHeatmap if self._architecture.has_verifier else Heatmap
 
     @torch.no_grad()
@@ -135,7 +135,7 @@ class TorchEngine:
         history = self._sources
         if self._architecture.geometric:
             height, width = self._shape
-            history[..., height:, :].fill_(torch.nan)  # the padding was never seen
+            history[..., height:, :].fill_(torch.nan)  # the padding is missing data
             history[..., width:].fill_(torch.nan)
             history = warp_by_homography(history, self._to_sources, self._flows)
             history[0] = self._sources[0]  # unaligned; a warp would lose its last row and column
@@ -187,8 +187,9 @@ class CudaEngine(TorchEngine):
                 stage()
         torch.cuda.current_stream().wait_stream(stream)
         graph = torch.cuda.CUDAGraph()
-        # Thread-local, or a second camera's work in this process would spoil the capture.
-        # torch's own capture stream would stay on the first device that it was used with.
+        # Thread-local mode, so that a second camera in this process cannot break the capture. We
+        # pass a stream because torch's default capture stream stays on the first device that used
+        # it.
         with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
             outputs = stage()
 

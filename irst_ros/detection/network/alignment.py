@@ -10,7 +10,7 @@ FLOW_BASES = 8
 
 
 def is_seen(aligned: Tensor) -> Tensor:
-    """Where an aligned map holds data. What an older frame never saw is NaN."""
+    """Where an aligned map has data. Pixels outside the earlier frame are NaN."""
     # Not "greater than", which OpenVINO makes true for NaN.
     return aligned < 1e4
 

@@ -9,7 +9,7 @@ from irst_ros.detection.network.layers import conv_norm, conv_norm_relu, predict
 class ClassNetwork(nn.Module):
     """Takes `class_planes`, and predicts a logit and a box for each cell of 4×4 pixels.
 
-    The coarse level sees about 150 px: a warm spot is a person on a path, and a vent on a roof.
+    The coarse level sees about 150 px of context, to tell a person on a path from a vent on a roof.
     """
 
     def __init__(self) -> None:

@@ -40,7 +40,7 @@ class Backbone(nn.Module):
         self.attention = CrissCrossAttention(WIDTH)
 
     def detail(self, image: Tensor, stem: Tensor) -> Tensor:
-        # At full resolution a warp keeps the sub-pixel phase that a 1 px target lives in.
+        # Full resolution, so that warping keeps the sub-pixel position of a 1 px target.
         return image + functional.pixel_shuffle(self.correction(stem), 2)
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,7 +51,7 @@ class Backbone(nn.Module):
 
 
 class FlowEstimator(nn.Module):
-    """Learns the eight flow weights that the geometric estimate left over."""
+    """Predicts eight flow weights that correct the geometric alignment."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -79,11 +79,11 @@ class FlowEstimator(nn.Module):
 
 
 class FastNetwork(nn.Module):
-    """Takes a frame and the cached detail of older ones; gives a prediction and new detail.
+    """Takes a frame and the cached features of earlier ones. Returns a prediction and features.
 
-    The first plane of `history` is an older frame left where the sensor saw it, which shows
-    defects and overlays for what they are. The rest are aligned. With a verifier behind it, this
-    network need only propose, so it is narrow and takes the conditioned frame as its detail.
+    The first plane of `history` is not aligned, so it reveals what is fixed to the sensor, such as
+    defects and overlays. The other planes are aligned. In a two-stage detector this network is the
+    proposer: it is narrower, and its features are simply the conditioned frame.
     """
 
     def __init__(self, architecture: Architecture, refine_alignment: bool = False) -> None:
@@ -138,7 +138,7 @@ class FastNetwork(nn.Module):
         if not self.is_narrow:
             summary = older[:, None, :, 1::4, 1::4].abs().mean((3, 4))
             older = self.temporal(older[:, None], summary)[:, 0]
-        sample = functional.interpolate(history, scale_factor=0.25)  # runtimes slice slowly
+        sample = functional.interpolate(history, scale_factor=0.25)  # faster than slicing
         coverage = self.coverage(is_seen(sample).to(detail.dtype))
         fine = self.fine(self.fusion(torch.cat([detail, older], 1)) + coverage)
         wide = self.down(fine)

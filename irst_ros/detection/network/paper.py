@@ -1,4 +1,4 @@
-"""The detector as published: the reference, and the baseline for speed."""
+"""The detector network as published in the paper."""
 
 import torch
 from torch import Tensor, nn
@@ -127,7 +127,7 @@ class PaperNetwork(nn.Module):
         return self.backbone(images.expand(-1, 3, -1, -1))
 
     def align(self, older: Tensor, current: Tensor) -> tuple[Tensor, Tensor]:
-        """Warp `older` (batch, T-1, C, H, W) onto `current`, and say where that found data."""
+        """Warps `older` (batch, T-1, C, H, W) onto `current`. Also returns the mask of valid data."""
         flat = older.flatten(0, 1)
         pairs = torch.cat([flat, current[:, None].expand_as(older).flatten(0, 1)], 1)
         flow = homography_flow(self.estimator(pairs), *flat.shape[2:])

@@ -1,4 +1,4 @@
-"""The second stage: deeper networks that judge each candidate from crops around it."""
+"""The second stage: deeper networks that score each candidate from crops around it."""
 
 import torch
 from torch import Tensor, nn
@@ -11,10 +11,10 @@ HIDDEN = 128
 
 
 class Verifier(nn.Module):
-    """Answers two questions apart: does it move against the scenery, and what does it look like?
+    """Predicts separately whether a candidate moves, and whether it looks airborne.
 
-    Learnt as one question, a hovering drone's stillness counts against it, and a chimney's shape
-    for it.
+    With a single output, a hovering drone would be rejected for not moving, and a chimney accepted
+    for its shape.
     """
 
     def __init__(self, planes: int) -> None:
@@ -25,11 +25,12 @@ class Verifier(nn.Module):
         self.classifier = _head(1)
 
     def forward(self, crops: Tensor, looks: Tensor, facts: Tensor) -> Tensor:
-        """Each candidate's logit of moving, its box's code, and its logit of a flyer.
+        """Returns each candidate's moving logit, encoded box and airborne logit.
 
-        `crops` (N, planes, 2 × SIDE, SIDE) holds the references and the newest frame, close above
-        and around below. `looks` (N, 2, LOOK_SIDE, LOOK_SIDE) is the newest frame's intensity,
-        close and around. `facts` (N, 2) are the sign and the log scale.
+        `crops` (N, planes, 2 × SIDE, SIDE) holds the references and the newest frame, with a
+        close-up above its context. `looks` (N, 2, LOOK_SIDE, LOOK_SIDE) holds appearance crops of
+        the newest frame: a close-up and its context. `facts` (N, 2) holds the sign and the log
+        scale.
         """
         appearance = self.appearance(looks, facts)
         both = self.motion(crops, facts) + self.joined(appearance.relu())
@@ -37,7 +38,7 @@ class Verifier(nn.Module):
 
 
 class _Motion(nn.Module):
-    """One tower sees the candidate change, and the other its surroundings: parallax, or text."""
+    """One branch sees the candidate's change, and the other its context, such as parallax or text."""
 
     def __init__(self, planes: int) -> None:
         super().__init__()
@@ -66,7 +67,7 @@ class _Motion(nn.Module):
 
 
 class _Appearance(nn.Module):
-    """One tower sees the candidate's shape, and the other its surroundings: sky, or a mast."""
+    """One branch sees the candidate's shape, and the other its context, such as sky or a mast."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -93,7 +94,7 @@ class _Appearance(nn.Module):
         rim = (LOOK_SIDE - LOOK_CELLS) // 2
         peak = hot[:, :1, rim:-rim, rim:-rim].amax((2, 3), keepdim=True).clamp(min=0) + 0.3
         hot = hot / peak
-        # The logarithm shows the faint texture that tells ground from sky.
+        # The logarithm amplifies the faint texture that distinguishes ground from sky.
         views = (
             3 * hot.clamp(-2, 2),
             hot.sign() * (1 + 40 * hot.abs()).log() / 2,
@@ -115,7 +116,10 @@ def _head(outputs: int) -> nn.Module:
 
 
 def _differences(crops: Tensor, sign: Tensor) -> tuple[Tensor, Tensor]:
-    """Differences and the picture at one contrast, hot side up; and what that took away."""
+    """Frame differences and the image, normalised in contrast and polarity.
+
+    The second result holds each plane's coverage, and the contrast that was removed.
+    """
     seen = is_seen(crops)
     crops, share = torch.where(seen, crops, 0.0), seen.to(crops.dtype)
     current = crops[:, -1:]

@@ -21,7 +21,7 @@ DETECTIONS = "vision_msgs/msg/Detection2DArray"
 
 
 class Annotations:
-    """Pairs messages with frames by their headers' stamps."""
+    """Pairs messages with frames by their headers' timestamps."""
 
     def __init__(self, recording: Recording, stamps: list[int]) -> None:
         """`stamps` are the frames', in nanoseconds."""
@@ -43,7 +43,7 @@ class Annotations:
 
     @classmethod
     def without_images(cls, recording: Recording, *topics: str) -> "Annotations":
-        """The frames are the stamps that any of the topics has."""
+        """For a bag without images: each timestamp on one of the topics is a frame."""
         stamps = {s for topic in topics for s in recording.stamps(_existing(recording, topic))}
         return cls(recording, sorted(stamps))
 
@@ -93,7 +93,7 @@ def bag_labels(bag: Sequence, topic: str, recorded_topic: str) -> Labels | None:
 
 
 def only_label_topic(recording: Recording, recorded_topic: str) -> str:
-    """Empty if there is none. The node's own output is never taken for the truth."""
+    """The bag's only label topic, or "". The node's own output never counts as labels."""
     topics = [
         topic
         for topic in recording.topics_of(DETECTIONS)

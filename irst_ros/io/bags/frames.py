@@ -35,7 +35,7 @@ RATE_FRAMES, MAX_FPS = 16, 240
 
 
 class _Source(NamedTuple):
-    """A frame without its pixels, which a video decoder may give some messages later."""
+    """A frame without its pixels, which a video decoder may return some messages later."""
 
     number: int
     recorded: int
@@ -101,7 +101,7 @@ class Bag:
         with contextlib.closing(self.recording.records([self.topic])) as records:
             times = [record.time for record in islice(records, RATE_FRAMES)]
         gap = statistics.median([later - earlier for earlier, later in pairwise(times)] or [0])
-        # A converter may write all frames within a moment, whatever the camera's rate was.
+        # A converter may record all frames at almost the same time, whatever the camera's rate was.
         return round(1e9 / gap, 2) if 1e9 / MAX_FPS <= gap <= 1e9 else DEFAULT_FPS
 
     def _choose(self, images: dict[str, int], wanted: str) -> str:
@@ -117,7 +117,7 @@ class Bag:
         raise InputError(f"{self.path}: {problem}; choose with --topic from {choices}")
 
     def _choose_fix(self) -> str:
-        """Empty for none."""
+        """The NavSatFix topic, or "" for none."""
         names, wanted = sorted(self.recording.topics_of(FIX_TYPE)), self._settings.fix_topic
         for name in names:
             if same_topic(name, wanted or "fix") or (not wanted and len(names) == 1):

@@ -17,7 +17,7 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 def parts_of(path: Path) -> list[Path]:
-    """In order. metadata.yaml may be absent, or older than the last parts."""
+    """The bag's files, in order. metadata.yaml may be missing, or may not list the last ones."""
     files = bag_files(path)
     stated = _stated_parts(path / "metadata.yaml")
     names = set(map(recording_name, stated))
@@ -32,14 +32,16 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def unpacked(part: Path, folder: Path) -> Path:
-    """The part under its storage's own suffix: a new file in `folder`, where that is needed."""
+    """The path of an uncompressed copy with the storage format's suffix, made in `folder` if
+    needed.
+    """
     if part.name == bare_bag_name(part).name:
         return part
     plain = folder / bare_bag_name(part).name
     if part.suffix != ".zstd":
         plain.symlink_to(part.resolve())
         return plain
-    # What comes before any damage is kept, and is then read like any file that was cut short.
+    # Keep the data before any damage. It is then read like any truncated file.
     with (
         zstandard.open(part, "rb") as source,
         plain.open("wb") as target,
@@ -50,7 +52,7 @@ def unpacked(part: Path, folder: Path) -> Path:
 
 
 def unpacked_message(data: bytes) -> bytes:
-    """No ROS 2 message begins like compressed data, so metadata.yaml need not say."""
+    """Detects compression by its magic number, which no ROS 2 message starts with."""
     if data[:4] != ZSTD_MAGIC:
         return data
     return zstandard.ZstdDecompressor().decompressobj().decompress(data)

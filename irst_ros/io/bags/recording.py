@@ -1,4 +1,4 @@
-"""A bag's topics and messages: MCAP, SQLite or ROS 1; a folder or a bare file; whole or cut."""
+"""Reads a bag's topics and messages: MCAP, SQLite or ROS 1, complete or truncated."""
 
 import logging
 import shutil
@@ -35,7 +35,7 @@ def shipped_types() -> dict[str, Any]:
 
 
 class Recording:
-    """Damaged files raise errors of many libraries' kinds, hence the broad handlers."""
+    """The exception handlers are broad, because damaged files raise many libraries' errors."""
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
@@ -73,7 +73,7 @@ class Recording:
                     logger.warning("%s is damaged (%s); skipping the rest of it", path, error)
 
     def stamps(self, topic: str) -> list[int]:
-        """The headers' stamps, in nanoseconds. Kept, since finding them reads every message."""
+        """The headers' timestamps in nanoseconds. Cached, because this reads every message."""
         if topic not in self._stamps:
             messages = map(self.decode, self.records([topic]))
             self._stamps[topic] = [nanoseconds(message.header.stamp) for message in messages]

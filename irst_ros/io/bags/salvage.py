@@ -1,6 +1,6 @@
-"""Reads bag files that a power loss cut short, front to back, as far as they go.
+"""Reads truncated bag files, as after a power loss, from the start to where the data ends.
 
-rosbags needs a file's index, which is written last. Each reader here raises where the data ends.
+rosbags needs the file's index, which is written last. Each reader here raises at the truncation.
 """
 
 import bz2

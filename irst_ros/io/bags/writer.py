@@ -36,7 +36,7 @@ def result_types() -> Typestore:
 
 
 class BagWriter:
-    """MCAP, because a file of that kind can still be read when its writer was killed."""
+    """Writes MCAP, because that format stays readable if the writer is killed."""
 
     def __init__(self, folder: Path, settings: Settings) -> None:
         self._folder = folder
@@ -46,7 +46,7 @@ class BagWriter:
         self._frames = 0
 
     def write(self, frame: Frame, result: Result) -> None:
-        # Not before the first result, so that a run that cannot start leaves an older bag alone.
+        # Open late, so that a run that fails to start does not replace an older bag.
         if not self._frames:
             self._open()
         self._frames += 1
@@ -96,7 +96,7 @@ class BagWriter:
         self._events = self._writer.add_connection(*EVENTS, typestore=self._store)
 
     def _flush(self) -> None:
-        """Left alone, rosbags holds a megabyte back, which is minutes of results."""
+        """rosbags would otherwise buffer a megabyte, which is minutes of results."""
         storage: Any = self._writer.storage
         storage.close_chunk()
         storage.bio.flush()

@@ -21,19 +21,19 @@ class Label:
     def from_corner(
         cls, left: float, top: float, width: float, height: float, track_id: str, kind: str = ""
     ) -> "Label":
-        """Where the picture's own corner is at 0, and not the centre of its first pixel."""
+        """From a box in coordinates where 0 is the image's corner, not the first pixel's centre."""
         return cls(left + (width - 1) / 2, top + (height - 1) / 2, width, height, track_id, kind)
 
 
 UNLABELLED = Label(0, 0, 10_000, 10_000)
-"""A box to ignore that covers any frame, for one whose targets are not known."""
+"""An ignore box that covers the whole image, for a frame whose targets are unknown."""
 
 
 class Labels(dict[int, list[Label]]):
     """By frame number. A frame with no entry has no target."""
 
     counts_from_one = False
-    """The numbers are positions from 1, whatever the frames are called."""
+    """Whether the keys count the frames from 1, whatever the frames' own numbers are."""
 
     def __init__(self, targets: Mapping[int, list[Label]] | None = None) -> None:
         super().__init__(targets or {})

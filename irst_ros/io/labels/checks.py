@@ -1,4 +1,4 @@
-"""Refuses labels that cannot belong to their sequence, and labels that would go unread."""
+"""Refuses labels that do not fit their sequence, and label formats that would be ignored."""
 
 import logging
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from irst_ros.io.labels.layouts import is_coco
 logger = logging.getLogger(__name__)
 
 MAX_OUTSIDE = 0.2
-"""The fraction of labels that may lie outside the picture, as when a target leaves it."""
+"""The fraction of labels that may lie outside the image, as when a target leaves it."""
 EDGE = 3.0
 
 

@@ -18,12 +18,12 @@ FLYING = (
     "aircraft",
     "helicopter",
 )
-"""A few pixels do not tell these apart."""
+"""Classes that count as plain targets, because a few pixels cannot distinguish them."""
 
 
 def class_name(text: str) -> str:
-    """`Roe Deer` is `roe_deer`."""
-    text = unicodedata.normalize("NFC", text)  # macOS may write an accent as a mark of its own
+    """Normalises a class name: `Roe Deer` becomes `roe_deer`."""
+    text = unicodedata.normalize("NFC", text)  # macOS may store an accent as a separate character
     name = re.sub(r"[^\w-]+", "_", text.strip().lower().replace("'", "")).strip("_")
     return SYNONYMS.get(name, name)
 

@@ -88,7 +88,7 @@ def read_coco(path: Path, sequence: Sequence) -> Labels:
 
 
 def _by_name(path: Path, images: list[_Image], folder: ImageFolder) -> dict[Id, int]:
-    """Each image's frame. Of images with the same name, the one whose folders match best."""
+    """Maps image ids to frame numbers. If names repeat, the best matching folder path decides."""
     same_name = defaultdict(list)
     for image in images:
         same_name[PureWindowsPath(image.file_name).name].append(image)  # it takes both slashes

@@ -12,7 +12,7 @@ SET_FILES = re.compile(
     r"|.*\.(names|data|labels|cache)|(instances|.*annotations|result|notes).*\.json",
     re.IGNORECASE,
 )
-"""What those tools write besides the images and a label file for each."""
+"""The other files that those tools write into a data set."""
 
 
 def find_set_labels(folder: Path, images: list[Path]) -> Path | None:
@@ -22,7 +22,7 @@ def find_set_labels(folder: Path, images: list[Path]) -> Path | None:
 
 
 def set_folders(folder: Path) -> list[Path]:
-    """The folder, and those above it that belong to its set: up to the one that holds `images`."""
+    """The folder and its parents in the same data set, up to the one that contains `images`."""
     above = list(folder.parents)[:3]
     depth = next((k for k, f in enumerate([folder, *above[:2]]) if f.name in IMAGE_FOLDERS), 0)
     return [folder, *above[: depth + 1]]
@@ -60,7 +60,7 @@ def _coco_file(folder: Path, images: list[Path]) -> Path | None:
 
 
 def _json_files(folder: Path) -> Iterator[Path]:
-    """Splits often repeat each other's file names, so a file for another split is left out."""
+    """JSON files that may label this folder. Other splits' are skipped, because file names repeat."""
     folders = set_folders(folder)
     is_in_set = folder.name == "data" or any(
         parent.name in IMAGE_FOLDERS for parent in folders[:-1]

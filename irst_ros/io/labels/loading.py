@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 def labels_of(sequence: Sequence, options: ReadOptions) -> Labels | None:
-    """The targets and the boxes to ignore; None if the sequence has neither."""
+    """The targets and the ignore boxes; None if the sequence has neither."""
     labels = _targets(sequence, options)
     both = _with_ignored(Labels() if labels is None else labels, sequence)
     return both if both.ignored else labels
@@ -44,7 +44,7 @@ def required_labels(sequence: Sequence, options: ReadOptions) -> Labels:
 
 
 def _with_ignored(labels: Labels, sequence: Sequence) -> Labels:
-    # Such boxes often run on past the last frame and the picture's edge, where they do no harm.
+    # Not checked: ignore boxes often extend past the last frame or the image edge, with no harm.
     if path := next(filter(Path.exists, ignore_paths(sequence.path)), None):
         boxes = _numbered(path, sequence)
         for number, here in (*boxes.items(), *boxes.ignored.items()):
@@ -99,6 +99,6 @@ def _read(path: Path, sequence: Sequence) -> Labels:
 
 
 def _number_at(position: int, numbers: list[int]) -> int:
-    """Past the last frame, the numbers go on by one."""
+    """The frame number at this position. It counts on by one after the last frame."""
     last = min(position, len(numbers) - 1)
     return numbers[last] + position - last if numbers else position

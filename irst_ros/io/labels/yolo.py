@@ -37,7 +37,7 @@ def read_yolo(label_folder: Path, images: ImageFolder) -> Labels:
 
 
 def _label(cells: list[str], line: int, names: dict[str, str], shape: tuple[int, ...]) -> Label:
-    """The class, and a box's centre and size or a polygon's corners; then perhaps one more."""
+    """Parses a row: the class, a box or a polygon, and an optional extra value."""
     if len(cells) < 5:
         raise ValueError(f"line {line} has {len(cells)} values, and YOLO's rows have 5 or more")
     # CVAT appends a track's id, and Ultralytics a score.
@@ -59,7 +59,7 @@ def _label(cells: list[str], line: int, names: dict[str, str], shape: tuple[int,
 def _description(label_folder: Path, folder: Path) -> tuple[dict[str, str], bool]:
     """Class names by number, from the nearest file with them, and whether rows have keypoints."""
     folders = set_folders(folder)
-    # Roboflow's is above the splits, which hold `images`.
+    # Roboflow puts its data.yaml above the split folders, which contain `images`.
     for place in (label_folder, *folders, *folders[-1].parents[: folder.name == "images"]):
         for path in sorted(place.glob("[!.]*.[yY]*[lL]")):
             if contains(path, rb"(^|[\r\n])\W{0,3}names\W{0,2}:"):

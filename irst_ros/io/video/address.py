@@ -12,14 +12,14 @@ FORM = "rtsp://USER:PASSWORD@HOST:PORT/PATH"
 
 
 def is_address(source: str) -> bool:
-    """A `Path` keeps only one of the two slashes."""
+    """One slash is enough, because a `Path` merges the two slashes of an address."""
     return bool(re.match(r"\s*[A-Za-z][A-Za-z\d+]+:/", source))
 
 
 @dataclass(frozen=True)
 class StreamAddress:
     shown: str
-    """Only the host and port, since some cameras take their password in the path or the query."""
+    """Only the host and port, because some cameras take their password in the path or the query."""
     secret: str = field(repr=False)
 
     @classmethod

@@ -69,7 +69,7 @@ class Telemetry:
         self._max_gap = max(1.1 * float(np.median(np.diff(self.times))), MAX_HOLD)
 
     def pose(self, seconds: float) -> Pose | None:
-        """Of the optical frame, at this time of the video. None where the file has a gap."""
+        """The optical frame's pose at this time of the video, or None if the file has a gap there."""
         if abs(self.times[self._nearest(seconds)] - seconds) > self._max_gap:
             return None
         seconds = min(max(seconds, self.times[0]), self.times[-1])
@@ -89,7 +89,7 @@ class Telemetry:
 
 
 def _read(path: Path) -> tuple[Array, Array]:
-    """The rising times of the cues that have a pose, and a row of `SPELLINGS` for each."""
+    """The times of the cues that have a pose, and for each the values named in `SPELLINGS`."""
     parts = TIMING.split(read_text(path).lower())[1:]
     cues = zip(*[iter(parts)] * 5, strict=True)
     rows = [
@@ -121,7 +121,7 @@ def _value(patterns: list[re.Pattern[str]], text: str) -> float:
 
 
 def _is_update(times: Array, values: Array) -> Array:
-    """Which rows are updates: the value has changed, or has stayed for long, as in a hover."""
+    """Which rows are new samples: the value changed, or has been constant for long, as in a hover."""
     changed = np.r_[True, np.diff(values, axis=0).any(1)]
     updates = changed | (times - np.maximum.accumulate(np.where(changed, times, 0)) > MAX_HOLD)
     updates[-1] = True

@@ -34,7 +34,7 @@ def open_video(path: Path) -> Any:
 
 
 class Video:
-    """Frames keep their own stamps, counted from the first, unless `fps` replaces them."""
+    """Frames keep their own timestamps, counted from the first, unless `fps` replaces them."""
 
     def __init__(self, path: Path, fps: float | None = None) -> None:
         self.path = path
@@ -63,11 +63,12 @@ class Video:
                     is_known = None not in (time, last_time) and time > last_time
                     elapsed += time - last_time if is_known else (number - last_number) / self._rate
                 count, last_number, last_time = count + 1, number, time
-                # Damage can hide how many packets were lost, but at a steady rate the time tells.
+                # Damage can hide how many packets were lost. At a constant frame rate, the time
+                # shows it.
                 due = round(elapsed * self._rate)
                 is_steady = is_steady and (decoding.is_damaged or number == due)
                 number = max(number, due) if is_steady else number
-                # Phones store the picture as the sensor saw it, with a rotation to apply.
+                # Phones store the image as the sensor saw it, with a rotation to apply.
                 image = np.ascontiguousarray(np.rot90(pixels(frame), round(frame.rotation / 90)))
                 stamp = float(elapsed) if self._has_own_stamps else number / self.fps
                 yield Frame(number, stamp, image)
@@ -80,7 +81,7 @@ class Video:
 
 
 class _Decoding:
-    """Skips damaged packets. A lost frame keeps its number, so that labels stay in step."""
+    """Skips damaged packets. A lost frame still uses its number, so that labels stay aligned."""
 
     def __init__(self) -> None:
         self.is_damaged = False
@@ -115,7 +116,7 @@ class _Decoding:
                 yield number, None if ticks is None else ticks * stream.time_base, frame
 
     def _packets(self, container: Any, stream: Any) -> Iterator[Any]:
-        """Ends with None, which makes the decoder give what it holds."""
+        """The last item is None, which flushes the decoder."""
         try:
             yield from (packet for packet in container.demux(stream) if packet.size)
         except av.FFmpegError:

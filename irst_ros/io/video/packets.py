@@ -14,14 +14,14 @@ from irst_ros.io.video.pixels import VideoPixels
 Tag = TypeVar("Tag")
 
 MAX_DELAY = 64
-"""A packet that has given no picture after so many others never will."""
+"""A packet that has given no image after this many more packets is dropped."""
 
 
 class PacketDecoder(Generic[Tag]):
-    """One for each topic. It needs every message, in order, since a picture builds on others.
+    """Use one per topic, and give it every message in order, because frames depend on each other.
 
-    Each message holds one picture's data, in Annex B form. Pictures come out in the order of
-    display, each with the tag of its own message. Only a stream with B-frames holds any back.
+    Each message holds one frame in Annex B format. Images are returned in display order, each with
+    the tag of its own message. Only a stream with B-frames is delayed.
     """
 
     def __init__(self) -> None:
@@ -32,13 +32,13 @@ class PacketDecoder(Generic[Tag]):
         self._packets_without_picture = 0
 
     def decode(self, message: Any, tag: Tag) -> list[tuple[Tag, Array]]:
-        """The pictures that this message completes. After an InputError, decoding can go on."""
+        """The images that this message completes. After an InputError, decoding can go on."""
         codec = codec_of(message)
         if self._context is None or self._context.name != codec:
             self._context = av.CodecContext.create(codec, "r")
             self._context.thread_count = 1
             self._context.options = {"max_pixels": str(MAX_PIXELS)}
-        if not len(message.data):  # which would end the stream
+        if not len(message.data):  # FFmpeg would take it for the end of the stream
             raise InputError(f"a packet of {codec} video is empty")
         packet = av.Packet(bytes(message.data))
         packet.pts = number = next(self._numbers)
@@ -51,7 +51,7 @@ class PacketDecoder(Generic[Tag]):
         return pictures
 
     def flush(self) -> list[tuple[Tag, Array]]:
-        """The pictures that are still held back, at the end of a recording."""
+        """The images that are still held back, at the end of a recording."""
         pictures = [] if self._context is None else self._pictures(None)
         self._context = None
         return pictures

@@ -12,15 +12,15 @@ from irst_ros.imaging.intensity import check_size
 from irst_ros.imaging.palettes import MIN_COLOURED_SHARE, TINT, false_colours, sample
 
 PLANAR = re.compile(r"(gray|yuv[ja]?\d{3}p)(\d+[lb]e)?")
-"""The formats whose first plane is the brightness, in whole numbers."""
+"""The pixel formats whose first plane is integer luma."""
 FULL_RANGE = ((np.arange(256) - 16) * 255 // 219).clip(0, 255).astype(np.uint8)
-"""From video's levels of 16 to 235."""
+"""A lookup table from video's limited range, 16 to 235, to the full range."""
 
 
 class VideoPixels:
-    """One for each stream. Grey pictures are H×W, and coloured ones 8-bit BGR.
+    """Use one per stream. Grey images are H×W, and colour images are 8-bit BGR.
 
-    After one coloured picture all are BGR, since each change of shape restarts the tracker.
+    After one colour image all are BGR, because each change of shape restarts the tracker.
     """
 
     def __init__(self) -> None:

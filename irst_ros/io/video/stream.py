@@ -19,25 +19,25 @@ from irst_ros.io.video.pixels import VideoPixels
 
 logger = logging.getLogger(__name__)
 
-# Over UDP a lost packet smears the picture, and the smears look like targets.
+# Over UDP a lost packet smears the image, and the smears look like targets.
 OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video", "analyzeduration": "500000"}
 OPENING_SECONDS, SILENT_SECONDS = 10.0, 5.0
 FIRST_PAUSE, MAX_PAUSE = 0.25, 4.0
 MAX_DELAY = 2.0
-"""A frame that seems to come later than this is stale, or the camera's clock has slipped."""
+"""Seconds. A frame with a longer delay is stale, or the camera's clock has jumped."""
 REFUSALS = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
 
 class _Refused(InputError):
-    """Trying again would not help, and some cameras then lock the account."""
+    """A refused login. It is not retried, because some cameras would lock the account."""
 
 
 class Stream:
-    """Read it once. Frames are numbered as they arrive, so skipped ones leave gaps.
+    """Iterate over it only once. Frames are numbered as they arrive, so skipped ones leave gaps.
 
-    Stamps are this machine's seconds since 1970, at the camera's own intervals. The frames end
-    `seconds` after the first one, or when `stopping` is set. A camera that cannot be reached at the
-    start is an error, unless it is `awaited`.
+    Timestamps are this machine's time, with the camera's own intervals. The stream ends `seconds`
+    after the first frame, or when `stopping` is set. An unreachable camera at the start is an
+    error, unless `awaited` is true.
     """
 
     def __init__(
@@ -61,7 +61,7 @@ class Stream:
         self.fps = float(rate) if rate and 1 <= rate <= 240 else DEFAULT_FPS
 
     def now(self) -> float:
-        """On the stamps' clock."""
+        """The present time, on the clock of the timestamps."""
         return self._epoch + time.monotonic()
 
     def __iter__(self) -> Generator[Frame, None, None]:
@@ -113,7 +113,7 @@ class Stream:
         return None
 
     def _read(self) -> None:
-        """Every frame must be decoded, since the next one is built on it."""
+        """Decodes every frame, even those that are skipped, because later frames depend on them."""
         number, stamp, container = 0, 0.0, self._container
         while container is not None:
             cause = "it ended"
@@ -134,7 +134,7 @@ class Stream:
                 logger.info("%s: connected again", self._address.shown)
 
     def _stamped(self, container: Any) -> Iterator[tuple[float, av.VideoFrame]]:
-        """The frame with the least delay ties the camera's clock to ours."""
+        """Maps the camera's clock to ours, using the frame with the least delay."""
         offset, stream = math.inf, container.streams.video[0]
         for packet in container.demux(stream):
             if self._stopping.is_set():

@@ -1,4 +1,4 @@
-"""Writes colour pictures as a video, which can be played even if the writer is killed."""
+"""Writes colour images as a video, which can be played even if the writer is killed."""
 
 import contextlib
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ class VideoWriter:
         self._timeline, self._count, self._ticks = Timeline(), 0, -1
 
     def write(self, picture: Array, stamp: float | None = None) -> None:
-        """Without stamps the pictures come at `fps`. Each is scaled to the first one's size."""
+        """Without timestamps the images come at `fps`. Each is scaled to the first one's size."""
         with self._errors_explained():
             if self._container is None:
                 self._open(*picture.shape[1::-1])
