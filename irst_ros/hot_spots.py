@@ -108,7 +108,7 @@ class HotSpots:
 
 
 def _is_cut_off(box: Box, shape: tuple[int, ...]) -> bool:
-    """Whether it is a small spot on the image edge, whose centre is unknown. Large fires are kept."""
+    """Whether it is a small spot on the image edge, whose centre is therefore unknown."""
     x, y, width, height = box
     room = min(
         x - width / 2, y - height / 2, shape[1] - 1 - x - width / 2, shape[0] - 1 - y - height / 2

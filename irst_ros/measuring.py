@@ -129,7 +129,7 @@ class Measurer:
         after: Sequence[Roi],
         taken: dict[int, Measurement],
     ) -> None:
-        """Updates the templates, from the tracks' ROIs and their associated (`taken`) measurements."""
+        """Updates the templates, from the tracks' ROIs and the measurements they have `taken`."""
         if self._memory is None:
             return
         for roi in before:
@@ -153,7 +153,7 @@ class Measurer:
         source_x, source_y = np.add(picture.origin, (x, y))
         refusal = f"cannot lock on ({source_x:g}, {source_y:g})"
         if not picture.shows(np.array([[x, y]]))[0]:
-            raise InputError(f"{refusal}: that is outside the picture")
+            raise InputError(f"{refusal}: that is outside the image")
         boxes = {sign: object_at(sign * picture.intensity, x, y) for sign in (1, -1)}
         strength, sign = max(
             (prominence(picture.intensity, box, sign, picture.level), sign)
@@ -179,7 +179,7 @@ class Measurer:
     def _fall_back_on_appearance(
         self, picture: Picture, roi: Roi, place: Array, near: Array, rows: Array
     ) -> None:
-        """Uses the attention tracker's box where the detector's score is too low to trust its box."""
+        """Uses the attention tracker's box where the detector's score is too low."""
         response = self._responses.get(roi.track_id)
         near = near & (rows[:, LOGIT] < MIN_BOX_LOG_ODDS)
         if roi.size >= WIDE_PIXELS and response and response.at(place[None], 0)[0] > NEUTRAL_MATCH:

@@ -189,7 +189,7 @@ class Pipeline:
                 if x is None or y is None:
                     raise InputError("a lock needs a pixel's x and y, or a track id")
                 if not (math.isfinite(x) and math.isfinite(y) and min(x, y) >= -0.5):
-                    raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the picture")
+                    raise InputError(f"cannot lock on ({x:g}, {y:g}): that is outside the image")
                 if self._picture is None:
                     self._early_lock = self._tracker.new_id(), x, y
                     return self._early_lock[0]
@@ -204,7 +204,7 @@ class Pipeline:
             return self._reidentifier.public_id(track_id)
 
     def _lock_new(self, picture: Picture, track_id: int, x: float, y: float) -> None:
-        """Starts a locked track. It replaces any track that started on that object in this frame."""
+        """Starts a locked track. It replaces a track that has just started on that object."""
         tracks = self._tracker.tracks
         same = [
             t

@@ -54,7 +54,9 @@ def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
             DeclareLaunchArgument("bag", description="The bag's folder or file."),
-            DeclareLaunchArgument("image", default_value="", description="If it has several."),
+            DeclareLaunchArgument(
+                "image", default_value="", description="The image topic, if there are several."
+            ),
             DeclareLaunchArgument("rate", default_value="1.0", description="Playback speed."),
             DeclareLaunchArgument("loop", default_value="false", description="Play it again."),
             OpaqueFunction(function=actions),

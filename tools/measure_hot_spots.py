@@ -57,5 +57,5 @@ for name in sys.argv[1:]:
         seconds += time.thread_time() - started
     print(
         f"{name}: hot spots in {np.count_nonzero(counts)} of {len(counts)} frames;"
-        f" {1000 * seconds / len(counts):.1f} ms a frame"
+        f" {1000 * seconds / len(counts):.1f} ms per frame"
     )

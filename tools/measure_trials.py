@@ -1,6 +1,7 @@
 """Prints F1 in each kind of simulated trial, counting every frame.
 
-Usage: measure_trials.py FIRST_SEED FLIGHTS [KIND …] [SETTING=VALUE …]
+Usage: measure_trials.py SEEDS [KIND …] [SETTING=VALUE …]
+SEEDS are inclusive ranges, such as 3000-3005,4000-4005. Their flights are pooled.
 """
 
 import sys
@@ -12,11 +13,12 @@ from irst_ros.io.labels import Labels
 from irst_ros.settings import load_settings
 from irst_ros.simulation.trials import KINDS, trial
 
-first, flights = map(int, sys.argv[1:3])
-pipeline = Pipeline(load_settings(None, [word for word in sys.argv[3:] if "=" in word]))
-for kind in [word for word in sys.argv[3:] if "=" not in word] or KINDS:
+ranges = [[int(end) for end in text.split("-")] for text in sys.argv[1].split(",")]
+seeds = [seed for ends in ranges for seed in range(ends[0], ends[-1] + 1)]
+pipeline = Pipeline(load_settings(None, [word for word in sys.argv[2:] if "=" in word]))
+for kind in [word for word in sys.argv[2:] if "=" not in word] or KINDS:
     outcomes = []
-    for seed in range(first, first + flights):
+    for seed in seeds:
         labels = Labels()
         recording = list(record(pipeline, trial(kind, seed).frames(labels)))
         found = replay(pipeline.new_tracker(pipeline.settings), recording)

@@ -23,7 +23,7 @@ SCALES = 1, 1 / 1.04, 1.04
 
 
 class CornerTemplate:
-    """It tracks its own scale, because the detector's boxes are too rough for such a fine pattern."""
+    """It tracks its own scale, because the detector's boxes are too rough for it."""
 
     def __init__(self, image: Array, roi: Roi) -> None:
         self.cell = roi.size / TARGET_CELLS

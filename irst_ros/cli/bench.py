@@ -118,7 +118,7 @@ def _time_clip(
     timing = time_frames(pipeline, clip, rounds, peer.seconds if peer else float)
     _show(
         f"{name}, {width}×{height}, {timing.frames} frames, {timing.tracks:.1f} tracks:"
-        f" {1000 * timing.seconds:.2f} ms a frame"
+        f" {1000 * timing.seconds:.2f} ms per frame"
     )
     if peer:
         _show(

@@ -40,7 +40,9 @@ def calibrate(
 
     settings = load_settings(config, assignments or [])
     if settings.tracker.mode not in ("fused", "kalman"):
-        raise InputError(f"tracker.mode '{settings.tracker.mode}' starts no tracks to count")
+        raise InputError(
+            f"tracker.mode '{settings.tracker.mode}' starts no tracks; use 'fused' or 'kalman'"
+        )
     if out.exists():
         raise InputError(f"{out} exists; choose another name")
     sequences = [open_sequence(path, fps, topic, settings.camera) for path in find_sequences(paths)]
@@ -63,7 +65,7 @@ def calibrate(
     summary = _summary(tracks, threshold, false_tracks_per_hour, is_proven)
     if threshold > HIGH_THRESHOLD:
         summary += (
-            " At so high a threshold only bright targets are found: look at the footage's tracks"
+            " At this threshold only bright targets are found. Look at the footage's tracks"
             " with `irst detect --video`, and mask their cause or fine-tune."
         )
     values: dict[str, Any] = settings.changes() | {"detector.threshold": threshold}

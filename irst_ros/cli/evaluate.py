@@ -90,7 +90,7 @@ def evaluate(
     if errors:
         raise InputError(f"{len(errors)} of {len(found)} sequences were not scored")
     if overall["f1"] < min_f1:
-        raise InputError(f"F1 is {overall['f1']:.4f}, below the floor of {min_f1}")
+        raise InputError(f"F1 is {overall['f1']:.4f}, which is below --min-f1 {min_f1}")
 
 
 def _show(sequences: dict[str, "Metrics"], overall: "Metrics") -> None:
@@ -107,4 +107,4 @@ def _show(sequences: dict[str, "Metrics"], overall: "Metrics") -> None:
     )
     common.show_table(["sequence", *COUNTS, *RATES, "false\ntracks\n/min"], rows)
     if not IS_AVAILABLE:
-        common.messages.print("HOTA and IDF1 need TrackEval, which the extra `identity` installs")
+        common.messages.print("HOTA and IDF1 need TrackEval: pip install '.[identity]'")

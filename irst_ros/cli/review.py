@@ -13,7 +13,7 @@ from irst_ros.errors import InputError
 def review(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="INPUT...", help="Videos, image folders, bags, or folders of such."),
+        typer.Argument(metavar="INPUT...", help="Videos, image folders, bags, or folders of them."),
     ],
     out: Annotated[
         Path, typer.Option(help="A folder for review.html, tracks.csv and tracks.geojson.")

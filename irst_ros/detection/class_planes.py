@@ -10,7 +10,7 @@ STRIDE, COARSEST = 4, 16
 
 
 def class_planes(intensity: Array, conditioned: Array, median: float, level: float) -> Array:
-    """The conditioned frame, and the intensity relative to the scene, which conditioning removes."""
+    """The conditioned frame, and the intensity relative to the whole scene."""
     return np.stack([conditioned, compress(intensity - np.float32(median), 4 * level)])
 
 

@@ -61,7 +61,7 @@ class Detector:
         self._passes = (1,) if architecture.has_verifier else self._signs
         if unknown := set(settings.still_targets) - set(architecture.classes):
             raise InputError(
-                f"detector.still_targets: {self._weights.path} has not learnt '{min(unknown)}';"
+                f"detector.still_targets: {self._weights.path} was not trained on '{min(unknown)}';"
                 f" it knows {', '.join(architecture.classes) or 'no still targets'}"
             )
         self._has_warned = False
@@ -229,4 +229,4 @@ class Detector:
             ) from error
         on_cpu = self._settings.model_copy(update={"engine": fastest_on_cpu()})
         self.engine = choose_engine(self._weights, on_cpu)
-        logger.error("the GPU failed (%s); going on with %s", error, self.engine.name)
+        logger.error("the GPU failed (%s); continuing with %s", error, self.engine.name)

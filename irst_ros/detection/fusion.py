@@ -57,7 +57,7 @@ class ScoredCandidates(NamedTuple):
 def fuse(
     boxes: Array, signs: Array, outputs: Array, proposed: Array, shape: tuple[int, ...]
 ) -> ScoredCandidates:
-    """`outputs` are the verifier's two logits, moving and airborne. `proposed` is the proposer's."""
+    """`outputs` are the verifier's logits, moving and airborne. `proposed` is the proposer's."""
     size, target, is_cold = boxes[:, 2:].max(1), proposed.clip(MIN_PROPOSED, None), signs < 0
     penalty = (
         PROPOSER_PENALTY * np.interp(size, PROPOSED_PIXELS, (0, 1, 1, 0)) * target.clip(None, 0)

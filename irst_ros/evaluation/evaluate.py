@@ -74,13 +74,15 @@ class Evaluation:
             labels = required_labels(bag, self.options)
             detections = Annotations.of_images(bag).detections(topic)
             if unanswered := bag.length - len(detections):
-                logger.warning("%s: %d images have no answer, and count as empty", path, unanswered)
+                logger.warning(
+                    "%s: %d images have no message, so they count as having no detections",
+                    path,
+                    unanswered,
+                )
             found = ((frame, detections.get(frame.number, [])) for frame in bag)
             return self.scored(progress(found, bag.length), labels)
         if not (label_topic := self.options.label_topic or only_label_topic(recording, topic)):
-            raise InputError(
-                f"{path}: with no images to number the frames by, the labels must be a topic too"
-            )
+            raise InputError(f"{path}: this bag has no images, so its labels must be a topic in it")
         annotations = Annotations.without_images(recording, topic, label_topic)
         labels, detections = annotations.labels(label_topic), annotations.detections(topic)
         outcome = Outcome(self.radius)

@@ -13,7 +13,7 @@ from irst_ros.tracking.tracks import Detection
 
 
 def first_target(labels: Labels) -> Labels:
-    """The labels of the first target only. Without ids, it follows the nearest label in each frame."""
+    """The first target's labels. Without ids, it follows the nearest label in each frame."""
     if not labels:
         raise InputError("there is no label to lock on")
     target, last = Labels(), labels[min(labels)][0]

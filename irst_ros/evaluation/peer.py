@@ -49,7 +49,7 @@ class Peer:
 
 
 def _sized(port: onnx.ValueInfoProto, frame: tuple[int, ...]) -> tuple[int, ...]:
-    """The input's shape, with the frame's size for dynamic image axes and 1 for other dynamic axes."""
+    """The input's shape. Dynamic image axes get the frame's size, and other dynamic axes 1."""
     sizes = tuple(max(axis.dim_value, 0) for axis in port.type.tensor_type.shape.dim)
     padded = (-(-side // STRIDE) * STRIDE for side in frame)
     sides = dict(zip(_picture_axes(sizes), padded, strict=False)) if len(sizes) > 2 else {}

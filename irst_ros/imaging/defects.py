@@ -59,7 +59,7 @@ class DefectMap:
             intensity.put(self.pixels, repaired)
 
     def learn(self, detail: Array, level: float) -> None:
-        """Updates the statistics, from the high-passed version of the frame that was just repaired."""
+        """Updates the statistics, from the frame that was just repaired, after its high-pass."""
         self._frames += 1
         samples, skipped = divmod(self._frames, SAMPLE_EVERY)
         if skipped:

@@ -32,7 +32,9 @@ def decode_image(data: bytes) -> Array:
             warnings.simplefilter("ignore")
             size = PIL.Image.open(io.BytesIO(data)).size
     except PIL.Image.DecompressionBombError as error:
-        raise InputError(f"the frame is far past the limit of 4096×4096 pixels: {error}") from None
+        raise InputError(
+            f"the frame is far beyond the limit of 4096×4096 pixels: {error}"
+        ) from None
     except (OSError, ValueError) as error:
         raise InputError("this is not an image, or its header is damaged") from error
     check_size(*size)

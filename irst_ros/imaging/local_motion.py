@@ -19,7 +19,7 @@ def without_spots(coarse: Array) -> Array:
 
 
 def by_region(flow: Array) -> Array:
-    """(N, 2): the median flow in each grid cell. Each large layer of the scene dominates some cell."""
+    """(N, 2): the median flow in each grid cell. Each large layer dominates some cell."""
     rows, columns = REGIONS
     samples = cv2.resize(flow, (columns * 7, rows * 7), interpolation=cv2.INTER_NEAREST)
     cells = samples.reshape(rows, 7, columns, 7, 2).transpose(0, 2, 4, 1, 3).reshape(-1, 2, 49)
@@ -36,7 +36,7 @@ class LocalMotion:
         self._flow.setGradientDescentIterations(6)
 
     def __call__(self, current: Array, older: Array, to_older: Array) -> Array:
-        """For each coarse pixel, its displacement to the aligned older frame, in full-size pixels."""
+        """For each coarse pixel, its shift to the aligned older frame, in full-size pixels."""
         if min(current.shape) < MIN_SIDE:
             return np.zeros((*current.shape, 2), np.float32)
         to_coarse = np.linalg.inv(_ENLARGE) @ to_older @ _ENLARGE

@@ -110,6 +110,6 @@ def _inverse(index: int) -> Array:
 @functools.cache
 def _warn_of_unknown_palette() -> None:
     logger.warning(
-        "the picture's colours fit no known palette, so brightness is taken for heat;"
-        " if it is not, set the camera to white-hot"
+        "the image's colours fit no known palette, so brightness is used as heat;"
+        " if that is wrong, set the camera to white-hot"
     )

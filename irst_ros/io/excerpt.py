@@ -9,7 +9,7 @@ ROUNDING = 1e-5
 
 
 def excerpt(frames: Iterable[Frame], start: float, end: float) -> Iterator[Frame]:
-    """From `start` up to `end`, in seconds from the first frame. Numbers and timestamps are kept."""
+    """From `start` up to `end`, in seconds from the first frame. The frames are unchanged."""
     first, seconds, is_empty = None, 0.0, True
     for frame in frames:
         # Use a bag's recording time, as players do. Its timestamps may be missing or may jump.

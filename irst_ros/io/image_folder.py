@@ -49,8 +49,12 @@ def _frame_files(folder: Path) -> list[Path]:
     files = files_in(folder, IMAGE_SUFFIXES)
     if stacks := set(filter(is_stack, files)):
         if len(stacks) == len(files):
-            raise InputError(f"{folder}: each TIFF file here is a sequence of its own; name one")
-        logger.warning("%s: skipping %s: a stack is a sequence of its own", folder, listed(stacks))
+            raise InputError(
+                f"{folder}: each TIFF file here is a separate sequence; give one of them"
+            )
+        logger.warning(
+            "%s: skipping %s: a TIFF stack is a separate sequence", folder, listed(stacks)
+        )
         files = [file for file in files if file not in stacks]
     if not files:
         raise InputError(f"{folder}: no images here ({', '.join(sorted(IMAGE_SUFFIXES))})")
@@ -64,5 +68,5 @@ def _frame_files(folder: Path) -> list[Path]:
         logger.warning("%s: reading images named like %s as one sequence", folder, examples)
     if len({file.stem for file in files}) < len(files):
         kinds = " and ".join(sorted({file.suffix for file in files}))
-        raise InputError(f"{folder}: frames are here twice, as {kinds}; give each kind a folder")
+        raise InputError(f"{folder}: frames are here twice, as {kinds}; keep one kind")
     return files

@@ -202,7 +202,7 @@ def _report(skipped: list[Path], sequences: list[Path]) -> None:
         if file.name[0] != "." and _absolute(file) not in read:
             by_folder.setdefault(file.parent, []).append(file)
     for folder, files in by_folder.items():
-        logger.warning("%s: skipping %s: not footage, nor its labels", folder, listed(files))
+        logger.warning("%s: skipping %s: neither footage nor labels", folder, listed(files))
 
 
 def _absolute(path: Path) -> Path:

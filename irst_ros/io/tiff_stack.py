@@ -30,7 +30,7 @@ class TiffStack:
         with self._pages() as pages:
             self.length = sum(1 for _ in pages)
             if not self.length:
-                raise InputError("this TIFF file has no pictures")
+                raise InputError("this TIFF file has no images")
 
     def __iter__(self) -> Iterator[Frame]:
         with self._pages() as pages:

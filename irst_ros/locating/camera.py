@@ -90,7 +90,7 @@ class CameraModel:
         if not exact + similar:
             raise InputError(
                 f"the calibration is for {width}×{height} images, but these are"
-                f" {frame.width}×{frame.height}, which is another shape"
+                f" {frame.width}×{frame.height}, which is another aspect ratio"
             )
         region = (exact + similar)[0]
         scale = np.array([region.width / width, region.height / height])

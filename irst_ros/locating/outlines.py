@@ -18,7 +18,7 @@ NEAREST = 1e-4
 def border_in_picture(
     zone: Zone, camera: CameraModel, pose: Pose | None, height: float, shape: tuple[int, ...]
 ) -> list[Array]:
-    """The visible pieces of the border, in pixels. `height` is the ground's. Not for pixel zones."""
+    """The visible pieces of the border, in pixels. `height` is the ground's z."""
     if (ring := _from_camera(zone, pose, height)) is None:
         return []
     optical = ring @ np.asarray(OPTICAL_TO_BODY if pose is None else pose.rotation)

@@ -52,7 +52,7 @@ class Transforms(Protocol):
 def pose_at(transforms: Transforms, target: str, source: str, time: int) -> Pose:
     """Returns the pose without waiting for tf, or raises an InputError with the reason."""
     if time < 0:
-        raise InputError("the image's stamp is negative")
+        raise InputError("the image's timestamp is negative")
     latest, matrix = transforms.lookup(target, source, 0)
     ahead = (time - latest) / 1e9
     if ahead <= 0 or not latest:  # a static transform has no time
@@ -65,7 +65,7 @@ def pose_at(transforms: Transforms, target: str, source: str, time: int) -> Pose
         for earlier in range(latest, 0, -round(STEP * 1e9))[1:STEPS]:
             history.append(transforms.lookup(target, source, earlier)[1])
     if len(history) < 3:
-        raise InputError(f"tf from '{source}' to '{target}' has only just begun")
+        raise InputError(f"tf from '{source}' to '{target}' has too few transforms so far")
     return _predicted(np.array(history), ahead)
 
 

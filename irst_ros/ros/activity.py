@@ -74,7 +74,7 @@ class Activity:
         self._worker = NewestWorker(self._prepare, self._track)
 
     def finish_frames(self) -> None:
-        """Waits until no frame is in the pipeline. The executor's thread may then use the pipeline."""
+        """Waits until no frame is in the pipeline. The executor's thread may then use it."""
         self._worker.wait_until_idle()
 
     def close(self) -> None:

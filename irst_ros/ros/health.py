@@ -112,7 +112,7 @@ class Health:
         if is_shared or publishers > 1:
             return DiagnosticStatus.WARN, "several cameras share the topic"
         if self._status == Status.BLIND:
-            return DiagnosticStatus.WARN, "the picture is blank or frozen"
+            return DiagnosticStatus.WARN, "the image is blank or frozen"
         problems = [problem for problem in self._bearing_problems.copy() if problem]
         if len(problems) > len(self._bearing_problems) / 10:
             return DiagnosticStatus.WARN, f"bearings are invalid: {problems[-1]}"

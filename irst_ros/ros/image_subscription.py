@@ -24,7 +24,7 @@ LARGE_FRAME_ADVICE = (
     " package's config/fastdds.xml"
 )
 SAME_USER_ADVICE = (
-    "Fast DDS's shared memory does not cross users: run this node as the camera's user,"
+    "Fast DDS's shared memory does not work between users: run this node as the camera's user,"
     " in a container too"
 )
 

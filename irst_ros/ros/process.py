@@ -43,7 +43,7 @@ def ros_process(name: str) -> Iterator[threading.Event]:
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        advice = ' ROS reads no empty section, value or list: delete it, or write "".'
+        advice = ' ROS cannot read an empty section, value or list: delete it, or write "".'
         sys.exit(f"error: {error}.{advice * ('No value at line' in str(error))}")
     logger = logging.getLogger("irst_ros")
     logger.addHandler(_ToRosLog(name))

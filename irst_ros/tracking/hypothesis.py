@@ -75,7 +75,7 @@ class Hypothesis:
 
     @property
     def sign(self) -> int:
-        """The smoothed polarity, so that one measurement of a target's dark halo does not flip it."""
+        """The smoothed polarity, so that one measurement of a dark halo does not flip it."""
         return -1 if self.polarity < 0 else 1
 
     @property

@@ -23,7 +23,7 @@ def locked_llr(track: Hypothesis, llr: Array, similarity: Array) -> Array:
 
 
 def ranks(tracks: Sequence[Hypothesis]) -> Array:
-    """Confirmed tracks are matched first, unless they started while the locked target was missing."""
+    """Confirmed tracks are matched first, unless they started while the lock was coasting."""
     missing = max(
         (t.time_since_update for t in tracks if t.state == TrackState.COASTING and t.locked),
         default=0,
@@ -102,6 +102,7 @@ class RecentFrames:
         gap, index = min((abs(frame.stamp - stamp), k) for k, frame in enumerate(self._frames))
         if not gap <= max(self._frames[index].step.seconds, c.MAX_STEP_SECONDS):
             raise InputError(
-                f"cannot lock: no image of the last {c.CLICK_SECONDS:g} s has the stamp {stamp:.3f}"
+                f"cannot lock: no image of the last {c.CLICK_SECONDS:g} s has the timestamp"
+                f" {stamp:.3f}"
             )
         return index

@@ -76,7 +76,7 @@ def random_flight(
 
 
 def frame_level(rng: np.random.Generator, flight: Flight, crop: Array) -> float:
-    """A random clutter level for a high-passed crop, as if its frame had more sky or more ground."""
+    """A random clutter level for a high-passed crop, as if its frame had more sky or ground."""
     own = clutter_level(crop)
     whole = max(flight.scene.clutter * flight.contrast, own / 8)
     return float(own * (whole / own) ** rng.random() * log_uniform(rng, 0.45, 1.8))

@@ -9,7 +9,7 @@ JPEG_QUALITY = 80
 
 
 def magnified(grey: Array, x: float, y: float, size: float, minimum: int, shown: int) -> Array:
-    """An 8-bit crop of `shown` pixels square, from at least `minimum` pixels, contrast-stretched."""
+    """A contrast-stretched crop, enlarged from at least `minimum` to `shown` pixels square."""
     side = max(round(2.5 * size), minimum) | 1
     centre = np.rint((x, y)).clip(0, np.array(grey.shape[::-1]) - 1)
     patch = cv2.getRectSubPix(grey, (side, side), centre.tolist())

@@ -48,7 +48,7 @@ def test_simulate_then_eval(flight, alone):
     assert alone["overall"]["f1"] > 0.9
     output = irst("eval", flight, "--radius", 0.01, "--min-f1", 0.5, status=1)
     assert "[bold]flight" in output
-    assert "below the floor" in output
+    assert "below --min-f1" in output
 
 
 def test_an_ignore_file_excuses_a_target_that_is_not_labelled(flight, tmp_path):

@@ -134,7 +134,7 @@ def test_when_the_gpu_fails_the_cpu_goes_on(caplog):
         if k == 25:
             runner._detector.engine = Failing()
         results.append(runner.process(image, k / 30))
-    complaint = f"the GPU failed (CUDA error: launch failure); going on with {runner.engine_name}"
+    complaint = f"the GPU failed (CUDA error: launch failure); continuing with {runner.engine_name}"
     assert complaint in caplog.text
     assert "CPU" in runner.engine_name
     assert identity_f1(results, labels) > 0.95

@@ -13,7 +13,7 @@ def test_classes_are_a_list_or_text_with_commas(value):
 
 
 def test_a_class_that_the_weights_lack_is_refused():
-    with pytest.raises(InputError, match="has not learnt 'deer'; it knows person"):
+    with pytest.raises(InputError, match="was not trained on 'deer'; it knows person"):
         pipeline(detector__still_targets="person,deer")
 
 

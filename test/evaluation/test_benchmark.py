@@ -69,6 +69,8 @@ def test_bench_times_footage_and_a_simulated_flight_beside_a_peer(tmp_path):
     options = "--size", "64x48", "--frames", 3, "--rounds", 2
     output = irst("bench", clip, "--peer", peer, *options, "--set", "detector.engine=onnxruntime")
     assert "simulated, 64×48, 3 frames" in output
-    pattern = r"clip, 96×64, 3 frames.* (\S+) ms a frame\n.* 6 × 32×32: (\S+) ms; .* (\S+)× as fast"
+    pattern = (
+        r"clip, 96×64, 3 frames.* (\S+) ms per frame\n.* 6 × 32×32: (\S+) ms; .* (\S+)× as fast"
+    )
     ours, theirs, ratio = map(float, re.search(pattern, output).groups())
     assert ratio == pytest.approx(theirs / ours, abs=0.02, rel=0.02)

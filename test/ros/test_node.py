@@ -99,7 +99,7 @@ def test_lock_unlock_and_reset(start, flight):
     bench = start()
     camera = bench.publisher()
     first = max(bench.feed(camera, flight[:15]).tracks, key=lambda track: track.score)
-    assert "outside the picture" in bench.call(Lock, "lock", x=900.0, y=5.0).message
+    assert "outside the image" in bench.call(Lock, "lock", x=900.0, y=5.0).message
     assert bench.call(Lock, "lock", x=first.x, y=first.y).track_id == first.id
     assert [t.id for t in bench.feed(camera, flight[15:16], 15).tracks if t.locked] == [first.id]
     assert bench.call(Trigger, "unlock").success

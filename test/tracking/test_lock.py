@@ -41,7 +41,7 @@ def test_lock_by_id_or_pixel_and_reset():
     ]
     with pytest.raises(InputError, match="no such track"):
         runner.lock(track_id=9999)
-    with pytest.raises(InputError, match="outside the picture"):
+    with pytest.raises(InputError, match="outside the image"):
         runner.lock(500, 20)
     runner.reset()
     assert min(ids(feed(runner, images[:20]))) > other.track_id
@@ -66,7 +66,7 @@ def test_a_late_click_goes_to_the_track_that_was_there():
     follower, leader = sorted(results[23].detections, key=lambda found: found.x)
     assert runner.lock(leader.x, leader.y, stamp=23 / 30) == leader.track_id
     assert runner.lock(leader.x, leader.y) == follower.track_id
-    with pytest.raises(InputError, match="no image of the last 5 s has the stamp"):
+    with pytest.raises(InputError, match="no image of the last 5 s has the timestamp"):
         runner.lock(leader.x, leader.y, stamp=99.0)
 
 

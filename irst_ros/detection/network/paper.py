@@ -127,7 +127,7 @@ class PaperNetwork(nn.Module):
         return self.backbone(images.expand(-1, 3, -1, -1))
 
     def align(self, older: Tensor, current: Tensor) -> tuple[Tensor, Tensor]:
-        """Warps `older` (batch, T-1, C, H, W) onto `current`. Also returns the mask of valid data."""
+        """Warps `older` (batch, T-1, C, H, W) onto `current`. Also returns where it is valid."""
         flat = older.flatten(0, 1)
         pairs = torch.cat([flat, current[:, None].expand_as(older).flatten(0, 1)], 1)
         flow = homography_flow(self.estimator(pairs), *flat.shape[2:])

@@ -38,7 +38,7 @@ class Verifier(nn.Module):
 
 
 class _Motion(nn.Module):
-    """One branch sees the candidate's change, and the other its context, such as parallax or text."""
+    """One branch sees the candidate's change, and the other its context, such as parallax."""
 
     def __init__(self, planes: int) -> None:
         super().__init__()

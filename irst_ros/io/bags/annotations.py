@@ -31,8 +31,8 @@ class Annotations:
         gaps = np.diff(self._sorted)
         if not gaps.all():
             raise InputError(
-                f"{recording.path}: some images have the same stamp, so messages cannot be paired"
-                " with them"
+                f"{recording.path}: some images have the same timestamp, so messages cannot be"
+                " paired with them"
             )
         self._tolerance = np.median(gaps) / 2 if len(gaps) else 0
 
@@ -79,10 +79,10 @@ class Annotations:
             else:
                 unpaired += 1
         if unpaired and not paired:
-            raise InputError(f"{recording.path}: no message on {topic} has an image's stamp")
+            raise InputError(f"{recording.path}: no message on {topic} has an image's timestamp")
         if unpaired:
             logger.warning(
-                "%s: %d messages on %s belong to no image", recording.path, unpaired, topic
+                "%s: %d messages on %s match no image's timestamp", recording.path, unpaired, topic
             )
 
 

@@ -37,25 +37,25 @@ def check_coordinates(labels: Labels, sequence: Sequence, path: Path) -> None:
     values = [value for t in every for value in (t.x, t.y, t.width, t.height)]
     if any(value % 1 for value in values) and max(map(abs, values)) <= 1:
         raise InputError(
-            f"{path}: no value is above 1, so these are fractions of the picture, not pixels;"
+            f"{path}: no value is above 1, so these are fractions of the image size, not pixels;"
             f" multiply x and w by {width}, and y and h by {height}"
         )
     if outside := sum(_is_outside(label, width, height) for label in every):
         facts = (
-            f"{path}: {outside} of {len(every)} labels lie outside the {width}×{height} picture;"
+            f"{path}: {outside} of {len(every)} labels lie outside the {width}×{height} image;"
             f" x reaches {max(t.x for t in every):g}, and y {max(t.y for t in every):g}"
         )
         if outside <= MAX_OUTSIDE * len(every):
             logger.warning("%s", facts)
         elif all(frame.image.shape[:2] == (height, width) for frame in sequence):
-            raise InputError(f"{facts}. They must be in pixels of this picture's size")
+            raise InputError(f"{facts}. They must be in pixels of this image's size")
 
 
 def refuse_other_formats(folder: Path, images: list[Path]) -> None:
     """A labelled set of images must not be mistaken for one without targets."""
     for kind, file in _other_labels(folder.absolute(), images):
         raise InputError(
-            f"{folder}: {file} holds {kind} labels, which are not read, or not from there;"
+            f"{folder}: {file} holds {kind} labels, which cannot be read in this format or place;"
             " put a COCO file, or YOLO's text files, in the folder with the images"
         )
 

@@ -60,7 +60,7 @@ def _coco_file(folder: Path, images: list[Path]) -> Path | None:
 
 
 def _json_files(folder: Path) -> Iterator[Path]:
-    """JSON files that may label this folder. Other splits' are skipped, because file names repeat."""
+    """JSON files that may label this folder. Those of other splits are skipped."""
     folders = set_folders(folder)
     is_in_set = folder.name == "data" or any(
         parent.name in IMAGE_FOLDERS for parent in folders[:-1]

@@ -43,7 +43,7 @@ def _shape_of(sequence: Sequence, number: int) -> tuple[int, ...]:
 
 
 def _paired(masks: list[Path], sequence: Sequence) -> dict[Path, int]:
-    """Maps each mask to its frame: by name, or else by the numbers in the name, or by the last one."""
+    """Maps each mask to its frame: by name, else by its numbers, else by its last number."""
     if not isinstance(sequence, ImageFolder):
         return {mask: numbers_in(mask)[-1] for mask in masks if numbers_in(mask)}
     for key in (_stem, _numbers, _last_number):

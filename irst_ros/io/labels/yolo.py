@@ -44,7 +44,7 @@ def _label(cells: list[str], line: int, names: dict[str, str], shape: tuple[int,
     last = "" if len(cells) % 2 else cells.pop()
     index, *fractions = (number_in_cell(cell, "a value", line) for cell in cells)
     if max(map(abs, fractions)) > MAX_FRACTION or (len(fractions) == 4 and min(fractions[2:]) < 0):
-        raise ValueError(f"line {line}: YOLO's values are fractions of the picture, from 0 to 1")
+        raise ValueError(f"line {line}: YOLO's values are fractions of the image size, from 0 to 1")
     kind = f"{index:g}"
     if not kind.isdigit() or (names and kind not in names):
         raise ValueError(f"line {line}: {kind} is not the number of one of the set's classes")

@@ -69,7 +69,7 @@ class Telemetry:
         self._max_gap = max(1.1 * float(np.median(np.diff(self.times))), MAX_HOLD)
 
     def pose(self, seconds: float) -> Pose | None:
-        """The optical frame's pose at this time of the video, or None if the file has a gap there."""
+        """The optical frame's pose at this time of the video, or None in a gap of the file."""
         if abs(self.times[self._nearest(seconds)] - seconds) > self._max_gap:
             return None
         seconds = min(max(seconds, self.times[0]), self.times[-1])
@@ -121,7 +121,7 @@ def _value(patterns: list[re.Pattern[str]], text: str) -> float:
 
 
 def _is_update(times: Array, values: Array) -> Array:
-    """Which rows are new samples: the value changed, or has been constant for long, as in a hover."""
+    """Which rows are new samples: the value changed, or has been constant for long."""
     changed = np.r_[True, np.diff(values, axis=0).any(1)]
     updates = changed | (times - np.maximum.accumulate(np.where(changed, times, 0)) > MAX_HOLD)
     updates[-1] = True

@@ -29,7 +29,7 @@ def open_video(path: Path) -> Any:
         raise InputError(f"{path}: not a video that FFmpeg can read: {error.strerror}") from error
     if not container.streams.video or container.streams.best("video").codec_context is None:
         container.close()
-        raise InputError(f"{path}: not a video that FFmpeg can read: it finds no pictures")
+        raise InputError(f"{path}: not a video that FFmpeg can read: it has no video stream")
     return container
 
 

@@ -47,7 +47,7 @@ class PacketDecoder(Generic[Tag]):
         pictures = self._pictures(packet)
         self._packets_without_picture = 0 if pictures else self._packets_without_picture + 1
         if self._packets_without_picture > MAX_DELAY:
-            raise InputError(f"the {codec} video gives no pictures until it sends a key frame")
+            raise InputError(f"the {codec} video gives no images until it sends a key frame")
         return pictures
 
     def flush(self) -> list[tuple[Tag, Array]]:

@@ -107,7 +107,7 @@ def test_track_ids_crowds_and_unlisted_frames(tmp_path):
     [
         ("a.json", coco(bbox=[1, 2]), r"annotations\.0\.bbox"),
         ("a.json", coco(image_id=9), "an image or a category that is not listed"),
-        ("a.json", coco(bbox=[0.1, 0.2, 0.1, 0.1]), "fractions of the picture"),
+        ("a.json", coco(bbox=[0.1, 0.2, 0.1, 0.1]), "fractions of the image size"),
         ("a.json", coco().replace("64", "128"), "at 128×32, and the image is 64×32"),
         ("a.json", coco()[:-9], "not a valid COCO file"),
         ("frame_000001.txt", "1 16 22 8 4", "line 1: YOLO's values are fractions"),
