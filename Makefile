@@ -4,7 +4,8 @@ SHELL := bash
 # rclpy and ONNX Runtime have no wheels for a newer Python than .python-version names.
 PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(shell command -v python$(file < .python-version)),python3))
 TORCH ?= torch
-PIP := .venv/bin/pip install --quiet
+# Most of the installed modules are never imported, so compiling them would only take time.
+PIP := .venv/bin/pip install --quiet --no-compile
 RUN := tools/in_workspace
 
 ifdef ROS_DISTRO
