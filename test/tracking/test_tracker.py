@@ -103,7 +103,7 @@ def test_the_order_of_tracks_does_not_matter(seed):
         assert given_ == expected
 
 
-@pytest.mark.parametrize(("doubt", "keeps_id"), [(0.0, False), (0.9, True)])
+@pytest.mark.parametrize(("uncertainty", "keeps_id"), [(0.0, False), (0.9, True)])
 def test_a_jump_is_the_same_target_only_where_the_cameras_motion_is_in_doubt(uncertainty, keeps_id):
     tracker = following(uncertainty=uncertainty)
     for k in range(30, 60):

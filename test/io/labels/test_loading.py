@@ -77,7 +77,7 @@ def truth_of(tmp_path):
         ([(1000 + k, 9, 9) for k in range(10)], "1000 to 1009, and the sequence has frames 0 to 9"),
         ([(1 + k, 9, 9) for k in range(10)], "subtract 1"),
         ([(k, 0.5, 0.25) for k in range(10)], "multiply x and w by 64, and y and h by 48"),
-        ([(k, 20 * k, 9) for k in range(10)], "6 of 10 labels lie outside the 64×48 picture"),
+        ([(k, 20 * k, 9) for k in range(10)], "6 of 10 labels lie outside the 64×48 image"),
     ],
 )
 def test_labels_that_cannot_fit_say_why(truth_of, rows, cause):
