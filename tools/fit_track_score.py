@@ -2,7 +2,7 @@
 
 It uses the footage that the `fast` recipe holds out, and simulated trials, a third of them over
 its held-out stills. Some training clips are added, since the others have few false tracks on
-real clutter. The evidence's weights are searched for the fewest errors on the replayed
+real clutter. The LLR's weights are searched for the fewest errors on the replayed
 measurements. The confidence is a logistic regression, so it is calibrated.
 
 Usage: fit_track_score.py TRAINING_DATA [SETTING=VALUE …]
@@ -41,13 +41,13 @@ FIRST_SEED, RIDGE, REAL_WEIGHT = 100, 1e-4, 4.0
 TRAINING_CLIP_STEP = 3
 FALSE_ALARM_COST = 1.5
 NEVER_NEGATIVE = ("score", "llr", "margin", "recent_margin", "age")
-"""More of these must never lower a track's confidence."""
+"""A higher value of these must never lower a track's confidence."""
 TRIALS = {"formation": 1, "faint": 10, "slow-100": 1, "slow-30": 3, "pan-tilt": 6, "empty": 6}
 TRIALS |= {"hovering": 6, "ground": 12, "near": 8}
 NEED_A_VERIFIER = ("snow", "parallax", "pan-tilt", "black-hot", "near")
-"""No tracker can mend these for one stage, and trying makes it slow to report everywhere."""
+"""A one-stage detector fails in these trials. Fitting to them would delay all its tracks."""
 STEPS = {"isolated_at_rest": 0.5, "bias": 0.5, "first": 1.0, "movement": 0.5, "like_dust": 0.5}
-"""Of the search. The other weights multiply log-odds, and take steps of 0.2."""
+"""The search's step sizes. The other weights multiply log-odds, and take steps of 0.2."""
 
 
 class Case(NamedTuple):

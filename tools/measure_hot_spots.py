@@ -1,4 +1,4 @@
-"""Counts the still hot spots found in made-up landscapes, and those that real scenes give.
+"""Counts the still hot spots found in synthetic landscapes, and those that real scenes give.
 
 Each landscape spans 9 K. The spot is 3 px wide at half height, and 10 K above the ground under it.
 
