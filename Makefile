@@ -4,8 +4,7 @@ SHELL := bash
 # rclpy and ONNX Runtime have no wheels for a newer Python than .python-version names.
 PYTHON ?= $(if $(ROS_DISTRO),python3,$(or $(shell command -v python$(file < .python-version)),python3))
 TORCH ?= torch
-# Most of the installed modules are never imported, so compiling them would only take time.
-PIP := .venv/bin/pip install --quiet --no-compile
+PIP := .venv/bin/pip install --quiet
 RUN := tools/in_workspace
 
 ifdef ROS_DISTRO

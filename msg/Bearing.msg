@@ -12,7 +12,8 @@ geometry_msgs/Vector3 direction
 float64 azimuth
 float64 elevation
 
-# Of azimuth and elevation, row by row. It covers the image measurement, not the camera's attitude.
+# Of azimuth and elevation, row by row. It includes the error in the image and the uncertainty of
+# an extrapolated pose, but not errors in tf itself.
 float64[4] covariance
 
 # Radians per second against the background, so without the camera's own turning.

@@ -126,7 +126,7 @@ def test_it_sorts_filters_and_marks_what_is_shown(page):
 
 
 def test_the_timeline_and_the_plan_pick_tracks(page):
-    assert page.is_occluded("#whole-time")
+    assert page.is_hidden("#whole-time")
     box = page.locator("#timeline canvas").bounding_box()
     page.mouse.click(box["x"] + 0.5 * box["width"], box["y"] + 33)
     assert page.inner_text("#detail h2") == "#2 target"

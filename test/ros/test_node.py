@@ -169,7 +169,7 @@ def test_a_parameter_file_that_ros_cannot_read_gives_a_clear_error(tmp_path):
     command = [*node_command("/unread", {}), "--params-file", path]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1
-    assert "no empty section" in done.stderr
+    assert "cannot read an empty section" in done.stderr
     assert "Traceback" not in done.stderr
 
 
