@@ -1,5 +1,6 @@
 import json
 import re
+import secrets
 import shutil
 import subprocess
 import sys
@@ -123,6 +124,9 @@ def test_a_ray_cluster_gives_the_same_counts(two_flights, alone, tmp_path, monke
     pytest.importorskip("ray")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # which means loopback only
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    # Ray's versions differ in their defaults, and some would write a token in the home folder.
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", RAY_HEAD], **pipes) as head:
         address = head.stdout.readline().strip()

@@ -3,6 +3,7 @@ from importlib.util import find_spec
 from types import SimpleNamespace
 from unittest import mock
 
+import cv2
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -38,7 +39,8 @@ def test_each_engine_matches_eager_torch(engine, refine, weights):
     reference = run(images, detector__engine="torch", **settings)
     assert reference[-1].heatmap.scores().max() > 0.5
     results = run(images, detector__engine=engine, **settings)
-    assert_same_heatmaps(results, reference, 0.05)
+    # The CPU engines align frames with OpenCV, whose version 4 rounds positions to 1/32 px.
+    assert_same_heatmaps(results, reference, 0.08 if cv2.getVersionMajor() == 4 else 0.05)
     verified = [
         sorted((m.x, m.y, m.log_odds) for m in last.scan.measurements if m.log_odds > 2.5)
         for last in (results[-1], reference[-1])
