@@ -21,7 +21,10 @@ def without_spots(coarse: Array) -> Array:
 def by_region(flow: Array) -> Array:
     """(N, 2): the median flow in each grid cell. Each large layer dominates some cell."""
     rows, columns = REGIONS
-    samples = cv2.resize(flow, (columns * 7, rows * 7), interpolation=cv2.INTER_NEAREST)
+    # Not cv2.resize, which fails on a field of one pixel in OpenCV 4.5.
+    y = np.arange(rows * 7) * flow.shape[0] // (rows * 7)
+    x = np.arange(columns * 7) * flow.shape[1] // (columns * 7)
+    samples = flow[y[:, None], x]
     cells = samples.reshape(rows, 7, columns, 7, 2).transpose(0, 2, 4, 1, 3).reshape(-1, 2, 49)
     return np.partition(cells, 24)[..., 24]
 
