@@ -187,12 +187,9 @@ class Hypothesis:
         )
         self.rest_seconds *= math.exp(-seconds * self.movement**2 / c.LEAVING_SECONDS)
         self.rest_seconds += seconds * (1 - self.movement) * (self.margin > 0)
-        self.latest, self.time_since_update, self.unregistered_seconds, self.hits = (
-            found,
-            0.0,
-            0.0,
-            self.hits + 1,
-        )
+        self.latest = found
+        self.time_since_update = self.unregistered_seconds = 0.0
+        self.hits += 1
         self.kinds[found.kind] += 1
 
     def update_margin(self, seconds: float) -> None:

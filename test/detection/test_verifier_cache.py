@@ -9,14 +9,14 @@ CANDIDATES = np.array([(20.0 * k, 50, 4, 4, 1, 0) for k in range(COUNT)])
 CALM = np.zeros(COUNT, bool)
 
 
-def with_weights(log_odds):
+def filled(log_odds):
     cache, outputs = VerifierCache(), np.arange(COUNT, dtype=float)[:, None]
     cache.keep(CANDIDATES, np.full(COUNT, -1), outputs, np.full(COUNT, log_odds))
     return cache
 
 
 def test_clear_clutter_keeps_its_own_answer_while_the_camera_pans():
-    cache = with_weights(-6.0)
+    cache = filled(-6.0)
     cache.advance(np.array([[1, 0, 20.0], [0, 1, 0], [0, 0, 1]]), 0.04)
     entries = cache.look_up(np.add(CANDIDATES, [20, 0, 0, 0, 0, 0]), CALM)
     reused = np.flatnonzero(entries >= 0)
@@ -40,6 +40,6 @@ def test_clear_clutter_keeps_its_own_answer_while_the_camera_pans():
 def test_anything_but_a_recent_clear_unchanged_case_is_verified_again(
     log_odds, seconds, change, is_urgent
 ):
-    cache = with_weights(log_odds)
+    cache = filled(log_odds)
     cache.advance(np.eye(3), seconds)
     assert (cache.look_up(np.add(CANDIDATES, change), is_urgent) == -1).all()

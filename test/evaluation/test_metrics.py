@@ -84,8 +84,8 @@ def test_an_unmatched_detection_in_an_ignore_box_counts_for_nothing():
 def test_reliability_gives_each_bin_of_scores_its_precision():
     found = [at(10, 1.0), at(10, 0.9), at(10, 0.95), at(40, 0.95), at(40, 0.3)]
     bins = measure([outcome(*(([one], TRUTH) for one in found))])["reliability"]
-    with_weights = [list(row.values()) for row in bins if row["detections"]]
-    assert with_weights == [[0.3, 0.4, 1, 0.3, 0], [0.9, 1, 4, pytest.approx(0.95), 0.75]]
+    filled = [list(row.values()) for row in bins if row["detections"]]
+    assert filled == [[0.3, 0.4, 1, 0.3, 0], [0.9, 1, 4, pytest.approx(0.95), 0.75]]
 
 
 @pytest.mark.parametrize("ids", [("a", "b"), ("", "")])
@@ -107,8 +107,8 @@ def test_the_papers_signal_to_clutter_ratio():
     image[9:12, 9:12] = 100  # a hundredth of the picture: mean 1, deviation √99
     scored = outcome(([at(10)], TRUTH), ([], TRUTH), image=image)
     assert scored.labels[0].global_scr == pytest.approx(99**0.5)
-    with_weights = [row for row in measure([scored])["recall_by_global_scr"] if row["labels"]]
-    assert with_weights == [{"from": 5, "to": 10, "labels": 2, "recall": 0.5}]
+    filled = [row for row in measure([scored])["recall_by_global_scr"] if row["labels"]]
+    assert filled == [{"from": 5, "to": 10, "labels": 2, "recall": 0.5}]
 
 
 @needs_trackeval
